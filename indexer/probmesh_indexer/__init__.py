@@ -1,0 +1,1 @@
+"""Citation readers, MeSH indexers and ingest."""

@@ -1,0 +1,113 @@
+"""A citation as every reader delivers it. The field names are those of the JSON Lines format."""
+
+from dataclasses import dataclass, field
+
+HUMAN_INDEXING_ENDED = 2021
+MAX_ID_LENGTH = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Subheading:
+    id: str
+    major: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A heading that someone assigned. None means that the source did not record that part."""
+
+    id: str
+    major: bool | None = None
+    qualifiers: tuple[Subheading, ...] | None = None
+    name: str = ""
+
+    @property
+    def is_major(self) -> bool:
+        """NLM stars either the heading or one of its subheadings."""
+        return bool(self.major) or any(qualifier.major for qualifier in self.qualifiers or ())
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    """A link to another article, such as `RetractionIn` or `CommentOn`."""
+
+    type: str
+    source: str = ""
+    pmid: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """Dates are ISO 8601 text: 2020, 2020-03 or 2020-03-14."""
+
+    id: str
+    pmid: str = ""
+    version: int = 1
+    title: str = ""
+    abstract: str = ""
+    original_title: str = ""
+    other_abstracts: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    substances: tuple[str, ...] = ()
+    registry_numbers: tuple[str, ...] = ()
+    supplementary_concepts: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
+    investigators: tuple[str, ...] = ()
+    affiliations: tuple[str, ...] = ()
+    journal: str = ""
+    journal_abbreviation: str = ""
+    journal_id: str = ""
+    issns: tuple[str, ...] = ()
+    country: str = ""
+    publisher: str = ""
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    doi: str = ""
+    pmcid: str = ""
+    accession_numbers: tuple[str, ...] = ()
+    grants: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    publication_types: tuple[str, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    retracted: bool = False
+    status: str = ""
+    subsets: tuple[str, ...] = ()
+    year: int | None = None
+    date_published: str = ""
+    date_electronic: str = ""
+    date_entered: str = ""
+    date_created: str = ""
+    date_completed: str = ""
+    date_indexed: str = ""
+    date_revised: str = ""
+    indexing_method: str = ""
+    mesh: tuple[Heading, ...] = ()
+    terms: dict[str, float] | None = field(default=None, hash=False)
+
+    @property
+    def indexed_by_person(self) -> bool:
+        """Unmarked headings count as a person's only up to the year when NLM stopped indexing by hand."""
+        if self.indexing_method:
+            return self.indexing_method in ("Manual", "Curated")
+        return max(self.year or 0, int(self.date_completed[:4] or 0)) <= HUMAN_INDEXING_ENDED
+
+
+@dataclass(frozen=True, slots=True)
+class Deletion:
+    """NLM withdrew this version of a citation."""
+
+    id: str
+    version: int = 1
+    date: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reject:
+    """A record that cannot be loaded. The rest of its file can."""
+
+    place: str
+    reason: str
+
+
+Record = Citation | Deletion | Reject

@@ -1,0 +1,1 @@
+"""The `mesh-ingest` and `mesh-model` commands."""

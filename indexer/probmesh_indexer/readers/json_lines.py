@@ -1,0 +1,88 @@
+"""Reads probmesh's JSON Lines format, one citation to a line."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Any, BinaryIO
+
+import msgspec
+
+from probmesh.index.terms import parse_key
+from probmesh_indexer.citation import MAX_ID_LENGTH, Citation, Record, Reject
+from probmesh_indexer.readers.dates import free_form_date
+
+MAX_LINE_LENGTH = 10_000_000
+
+_TEXT_FIELDS = {field.name for field in fields(Citation) if field.type is str}
+_LIST_FIELDS = {field.name for field in fields(Citation) if field.type == tuple[str, ...]}
+_INDEXING_METHODS = ("", "Manual", "Curated", "Automated")
+_HEADING_ID = re.compile(r"D\d+", re.ASCII)
+
+
+def read_json_lines(stream: BinaryIO) -> Iterator[Record]:
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig")
+    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), start=1):
+        try:
+            if len(line) == MAX_LINE_LENGTH:
+                while line and not line.endswith("\n"):
+                    line = text.readline(MAX_LINE_LENGTH)
+                raise ValueError(f"the line is longer than {MAX_LINE_LENGTH:,} characters")
+            if line.strip():
+                yield _citation(msgspec.json.decode(line, type=dict[str, Any]))
+        except (ValueError, RecursionError) as error:
+            yield Reject(f"line {number}", str(error))
+    text.detach()
+
+
+def _citation(given: dict[str, Any]) -> Citation:
+    values = {name.strip().lower(): value for name, value in given.items() if value not in (None, "")}
+    for name, value in values.items():
+        if name in _TEXT_FIELDS and type(value) in (int, float, str):
+            # Spreadsheets and pandas turn the PMID 7 into 7.0.
+            values[name] = str(value).strip() if isinstance(value, str) else str(value).removesuffix(".0")
+        elif name in _LIST_FIELDS and isinstance(value, str):
+            values[name] = [value]
+    if "language" in values:
+        language = values["language"]
+        values.setdefault("languages", [language] if isinstance(language, str) else language)
+    values["id"] = values.get("pmid") or values.get("id") or values.get("doi") or ""
+    values["indexing_method"] = str(values.get("indexing_method", "")).capitalize()
+    _settle_dates(values)
+    citation = msgspec.convert(values, Citation, strict=False)
+    _check(citation)
+    return citation
+
+
+def _settle_dates(values: dict[str, Any]) -> None:
+    for year, day in (("year", "date_published"), ("year_completed", "date_completed")):
+        if year in values:
+            values.setdefault(day, str(values[year]).removesuffix(".0"))
+    for name in [name for name in values if name.startswith("date_") and name in _TEXT_FIELDS]:
+        written, values[name] = values[name], free_form_date(str(values[name]))
+        if not values[name] or re.match(r"\d\d?[-/.]\d\d?[-/.]", written):
+            raise ValueError(
+                f"{written!r} is not a clear date: write the year first, as in 2020 or 2020-03-14"
+            )
+    if "date_published" in values:
+        values["year"] = int(values["date_published"][:4])
+
+
+def _check(citation: Citation) -> None:
+    if not 0 < len(citation.id) <= MAX_ID_LENGTH or not citation.id.isprintable():
+        raise ValueError(f'a citation needs a "pmid" or an "id" of 1 to {MAX_ID_LENGTH} printable characters')
+    if not (citation.title or citation.abstract or citation.original_title):
+        raise ValueError('a citation needs a "title" or an "abstract"')
+    if citation.indexing_method not in _INDEXING_METHODS:
+        raise ValueError('"indexing_method" must be Manual, Curated, Automated or null')
+    for heading in citation.mesh:
+        if not _HEADING_ID.fullmatch(heading.id):
+            raise ValueError(f"{heading.id!r} is not a heading's identifier, such as D002968")
+        for qualifier in heading.qualifiers or ():
+            if not re.fullmatch(r"Q\d+", qualifier.id, re.ASCII):
+                raise ValueError(f"{qualifier.id!r} is not a subheading's identifier, such as Q000293")
+    for key, probability in (citation.terms or {}).items():
+        if parse_key(key) is None:
+            raise ValueError(f"{key!r} is not a term key, such as D002968, *D002968 or D002968/Q000293")
+        if not 0 <= probability <= 1:
+            raise ValueError(f"the probability of {key} is {probability}, outside 0 to 1")

@@ -1,0 +1,1 @@
+"""Boolean MeSH searches, ranked by probability."""

@@ -1,0 +1,1 @@
+"""The `mesh-search` command, and what all commands share."""

@@ -1,0 +1,44 @@
+"""Click commands that report a user's mistakes without a traceback."""
+
+import errno
+import io
+import sys
+from typing import Any
+
+import click
+
+from probmesh.errors import ProbmeshError
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.context_settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Results are data for other programs, so they must not depend on the locale.
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+        try:
+            return super().invoke(ctx)
+        except ProbmeshError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            ) from error
+
+
+class Group(Command, click.Group):
+    command_class = Command
+    group_class = type
+
+
+def note(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def warn(message: str) -> None:
+    note(f"Warning: {message}")

@@ -1,0 +1,49 @@
+"""The errors that probmesh raises, named for what the user must fix."""
+
+
+class ProbmeshError(Exception):
+    """Anything that a user can put right. Commands print these without a traceback."""
+
+
+class InputError(ProbmeshError, ValueError):
+    """A file or an argument cannot be used as it is."""
+
+
+class EngineError(ProbmeshError):
+    """The engine is out of reach, refused a request, or answered only in part."""
+
+
+class ModelError(ProbmeshError):
+    """An indexer cannot be loaded or trained."""
+
+
+class StrategyError(InputError):
+    """A search strategy cannot be run. Where the place is known, the message points at it."""
+
+    EXCERPT_MARGIN = 60
+
+    def __init__(
+        self,
+        problem: str,
+        line: int | None = None,
+        text: str = "",
+        column: int = 0,
+        suggestions: tuple[str, ...] = (),
+    ) -> None:
+        super().__init__(problem, line, text, column, suggestions)
+        self.problem = problem
+        self.line = line
+        self.text = text
+        self.column = column
+        self.suggestions = suggestions
+
+    def __str__(self) -> str:
+        parts = [self.problem if self.line is None else f"line {self.line}: {self.problem}"]
+        if self.text:
+            start, end = max(0, self.column - self.EXCERPT_MARGIN), self.column + self.EXCERPT_MARGIN
+            before = ("..." if start else "") + self.text[start : self.column]
+            after = self.text[self.column : end] + ("..." if end < len(self.text) else "")
+            parts += [f"    {before}{after}", f"    {' ' * len(before)}^"]
+        if self.suggestions:
+            parts.append("Did you mean: " + "; ".join(self.suggestions))
+        return "\n".join(parts)

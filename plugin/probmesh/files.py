@@ -1,0 +1,69 @@
+"""Reading users' files, writing files whole, and the folders that probmesh owns."""
+
+import gzip
+import io
+import os
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from probmesh.errors import InputError
+
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+@contextmanager
+def reading(name: object) -> Iterator[None]:
+    """Report whatever goes wrong with a file as an InputError that names it."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(f"{name}: not UTF-8 text; save it again with the UTF-8 encoding") from error
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{name}: the gzip file is damaged or cut short") from error
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror or error}") from error
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def open_decompressed(raw: io.BufferedReader) -> io.BufferedReader:
+    if raw.peek(2).startswith(_GZIP_MAGIC):
+        return io.BufferedReader(cast(io.RawIOBase, gzip.GzipFile(fileobj=raw)), 1 << 16)
+    return raw
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """Write under a temporary name, so that a failure leaves any earlier file as it was."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def home_folder() -> Path:
+    """Where the local engine and its indices live."""
+    import platformdirs
+
+    return (
+        Path(os.environ.get("PROBMESH_HOME") or platformdirs.user_data_dir("probmesh")).expanduser().resolve()
+    )
+
+
+def cached_bytes(name: str, make: Callable[[], bytes]) -> bytes:
+    """The cached file of this name, made if it is absent. A cache that cannot be written only costs time."""
+    path = home_folder() / "cache" / name
+    with suppress(OSError):
+        return path.read_bytes()
+    content = make()
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with writing(path) as stream:
+            stream.write(content)
+    return content

@@ -1,0 +1,135 @@
+"""Look-ups in one edition of MeSH."""
+
+import io
+import json
+import zipfile
+from bisect import bisect_left
+from functools import cached_property
+from typing import Any
+
+from probmesh.errors import InputError
+from probmesh.vocabulary.archive import FORMAT_VERSION, MANIFEST
+from probmesh.vocabulary.names import name_key
+
+_PUBLICATION_TYPES = "V"
+_STUDY_DESIGNS = "V03"
+
+
+class Vocabulary:
+    """Headings by identifier. An identifier that it lacks has no entry terms, trees or subheadings."""
+
+    def __init__(self, archive: bytes) -> None:
+        self.archive = archive
+        self._zip = zipfile.ZipFile(io.BytesIO(archive))
+        self._columns: dict[str, list[str]] = {}
+        self._ancestors: dict[str, tuple[str, ...]] = {}
+        manifest = json.loads(self._zip.read(MANIFEST))
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise InputError("this vocabulary was stored by a later release: upgrade probmesh")
+        self.fingerprint: str = manifest["fingerprint"]
+        self.year: int | None = manifest["year"]
+        self.source: str = manifest["source"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.archive,)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __contains__(self, heading: str) -> bool:
+        return heading in self.positions
+
+    @property
+    def label(self) -> str:
+        return f"MeSH {self.year}" if self.year else f"MeSH from {self.source}"
+
+    @property
+    def ids(self) -> list[str]:
+        return self._column("ids")
+
+    @property
+    def names(self) -> list[str]:
+        """The preferred names, in the order of `ids`."""
+        return self._column("names")
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each identifier's place in `ids`."""
+        return dict(zip(self.ids, range(len(self.ids)), strict=True))
+
+    def name(self, heading: str) -> str:
+        return self.names[self.positions[heading]] if heading in self else heading
+
+    def entry_terms(self, heading: str) -> list[str]:
+        return self._cell("entry_terms", heading)
+
+    def tree_numbers(self, heading: str) -> list[str]:
+        return self._cell("tree_numbers", heading)
+
+    def qualifiers(self, heading: str) -> list[str]:
+        """The subheadings that NLM allows with this heading."""
+        return self._cell("qualifiers", heading)
+
+    def is_publication_type(self, heading: str) -> bool:
+        return any(number.startswith(_PUBLICATION_TYPES) for number in self.tree_numbers(heading))
+
+    def is_study_design(self, heading: str) -> bool:
+        """Whether this is a publication type such as Randomized Controlled Trial or Case Reports."""
+        return any(number.startswith(_STUDY_DESIGNS) for number in self.tree_numbers(heading))
+
+    def find(self, name: str) -> list[str]:
+        """The headings with this identifier, else name, else entry term: more than one if it is ambiguous."""
+        if name.upper() in self:
+            return [name.upper()]
+        key = name_key(name) + "\t"
+        found = self._starting("by_name", key) or self._starting("by_entry_term", key)
+        if len(found) > 1:
+            # Punctuation alone tells a few names apart.
+            exact = [h for h in found if name.lower() in map(str.lower, [self.name(h), *self.entry_terms(h)])]
+            return exact or found
+        return found
+
+    def find_publication_type(self, name: str) -> str | None:
+        """The publication type of this name, which older citations and strategies give in the plural."""
+        key = name_key(name)
+        singulars = (key.removesuffix("s"), key.removesuffix("es"), key.replace("studies", "study"))
+        found = (heading for form in (key, *singulars, key + "s") for heading in self.find(form))
+        return next(filter(self.is_publication_type, found), None)
+
+    def find_by_prefix(self, prefix: str) -> list[str]:
+        """The headings with a name or entry term that starts like this."""
+        key = name_key(prefix)
+        return sorted({*self._starting("by_name", key), *self._starting("by_entry_term", key)})
+
+    def subtree(self, heading: str) -> set[str]:
+        """What exploding a heading finds: itself, and all that lies under any of its tree numbers."""
+        numbers = self.tree_numbers(heading)
+        return {heading}.union(*(self._starting("by_tree_number", number + ".") for number in numbers))
+
+    def ancestors(self, heading: str) -> tuple[str, ...]:
+        """The other headings whose subtree holds this one."""
+        if heading not in self._ancestors:
+            paths = [number.split(".") for number in self.tree_numbers(heading)]
+            above = {".".join(path[:depth]) for path in paths for depth in range(1, len(path))}
+            self._ancestors[heading] = tuple(sorted(self._owners(above) - {heading}))
+        return self._ancestors[heading]
+
+    def parents(self, heading: str) -> set[str]:
+        return self._owners({number.rpartition(".")[0] for number in self.tree_numbers(heading)}) - {heading}
+
+    def _owners(self, tree_numbers: set[str]) -> set[str]:
+        return {owner for number in tree_numbers for owner in self._starting("by_tree_number", number + "\t")}
+
+    def _starting(self, column: str, prefix: str) -> list[str]:
+        lines = self._column(column)
+        first, last = bisect_left(lines, prefix), bisect_left(lines, prefix + "\U0010ffff")
+        return [line.rpartition("\t")[2] for line in lines[first:last]]
+
+    def _cell(self, column: str, heading: str) -> list[str]:
+        cell = self._column(column)[self.positions[heading]] if heading in self else ""
+        return cell.split("\t") if cell else []
+
+    def _column(self, name: str) -> list[str]:
+        if name not in self._columns:
+            self._columns[name] = self._zip.read(name).decode().split("\n")
+        return self._columns[name]
