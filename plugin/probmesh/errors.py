@@ -17,6 +17,10 @@ class ModelError(ProbmeshError):
     """An indexer cannot be loaded or trained."""
 
 
+class StrategyWarning(UserWarning):
+    """A strategy runs, but something in it deserves a look."""
+
+
 class StrategyError(InputError):
     """A search strategy cannot be run. Where the place is known, the message points at it."""
 
@@ -36,6 +40,7 @@ class StrategyError(InputError):
         self.text = text
         self.column = column
         self.suggestions = suggestions
+        self.advice = ""
 
     def __str__(self) -> str:
         parts = [self.problem if self.line is None else f"line {self.line}: {self.problem}"]
@@ -46,4 +51,4 @@ class StrategyError(InputError):
             parts += [f"    {before}{after}", f"    {' ' * len(before)}^"]
         if self.suggestions:
             parts.append("Did you mean: " + "; ".join(self.suggestions))
-        return "\n".join(parts)
+        return "\n".join(filter(None, [*parts, self.advice]))

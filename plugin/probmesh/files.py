@@ -20,13 +20,25 @@ def reading(name: object) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise InputError(f"{name}: not UTF-8 text; save it again with the UTF-8 encoding") from error
+        raise InputError(
+            f"{name}: not UTF-8 text; save it again as plain text in the UTF-8 encoding"
+        ) from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{name}: the gzip file is damaged or cut short") from error
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from error
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
+
+
+def read_text(path: Path, most_characters: int = -1) -> str:
+    """The start of a UTF-8 file, or of standard input if the path is `-`."""
+    source = os.dup(0) if str(path) == "-" else path
+    with reading(path), open(source, encoding="utf-8-sig") as file:  # noqa: PTH123
+        text = file.read(most_characters)
+        if "\0" in text:
+            raise UnicodeError
+        return text
 
 
 def open_decompressed(raw: io.BufferedReader) -> io.BufferedReader:
@@ -40,7 +52,9 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     """Write under a temporary name, so that a failure leaves any earlier file as it was."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        with partial.open("wb") as stream:
+        with reading(path):
+            stream = partial.open("wb")
+        with stream:
             yield stream
         partial.replace(path)
     finally:

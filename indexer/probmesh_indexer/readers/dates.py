@@ -3,16 +3,12 @@
 import re
 from datetime import date
 
-_MONTHS = {
-    **{
-        name: number
-        for number, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)
-    },
-    # PubMed files the seasons under these months.
-    **{"win": 1, "spr": 4, "sum": 7, "fal": 10, "aut": 10},
-}
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# PubMed files the seasons under these months.
+_SEASONS = {"win": 1, "spr": 4, "sum": 7, "fal": 10, "aut": 10}
+_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)} | _SEASONS
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)", re.ASCII)
-_NAMED_MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})[a-z]*\.?(?: (\d\d?)\b)?", re.ASCII)
+_NAMED_MONTH = re.compile(rf"\b(?:(\d\d?)[ -])?({'|'.join(_MONTHS)})[a-z]*\.?(?: (\d\d?)\b)?", re.ASCII)
 _NUMERIC = re.compile(r"([12]\d{3})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?(?:[T ][\d:.+Z-]+)?", re.ASCII)
 
 
@@ -30,8 +26,9 @@ def iso_date(year: str, month: str = "", day: str = "") -> str:
 
 
 def free_form_date(text: str) -> str:
-    """The start of a date such as `2020/3/14`, `Spring 2011` or `1998 Dec-1999 Jan`. Empty if it has no year."""
+    """The start of a date such as `2020/3/14`, `Spring 2011` or `1998 Dec-1999 Jan`. Empty with no year."""
     if numeric := _NUMERIC.fullmatch(text):
         return iso_date(*numeric.groups(""))
-    year, month = _YEAR.search(text), _NAMED_MONTH.search(text.lower())
-    return iso_date(year[0], *(month.groups("") if month else ())) if year else ""
+    year, named = _YEAR.search(text), _NAMED_MONTH.search(text.lower())
+    day_before, month, day_after = named.groups("") if named else ("", "", "")
+    return iso_date(year[0], month, day_after or day_before) if year else ""

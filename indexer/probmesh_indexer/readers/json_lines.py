@@ -1,13 +1,16 @@
 """Reads probmesh's JSON Lines format, one citation to a line."""
 
 import io
+import json
 import re
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, BinaryIO
 
 import msgspec
 
+from probmesh.errors import InputError
+from probmesh.index.languages import language_code
 from probmesh.index.terms import parse_key
 from probmesh_indexer.citation import MAX_ID_LENGTH, Citation, Record, Reject
 from probmesh_indexer.readers.dates import free_form_date
@@ -29,29 +32,47 @@ def read_json_lines(stream: BinaryIO) -> Iterator[Record]:
                     line = text.readline(MAX_LINE_LENGTH)
                 raise ValueError(f"the line is longer than {MAX_LINE_LENGTH:,} characters")
             if line.strip():
-                yield _citation(msgspec.json.decode(line, type=dict[str, Any]))
-        except (ValueError, RecursionError) as error:
+                yield _citation(_parsed(line))
+        except ValueError as error:
+            if line.strip() == "{":
+                raise InputError(
+                    "the JSON is spread over many lines, where one citation goes on each line"
+                ) from None
             yield Reject(f"line {number}", str(error))
     text.detach()
 
 
+def _parsed(line: str) -> dict[str, Any]:
+    try:
+        given = json.loads(line)
+        # Half a surrogate pair is valid JSON, but cannot be sent to the engine.
+        msgspec.json.encode(given)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not JSON: {error.msg}, at character {error.pos + 1}") from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+    if not isinstance(given, dict):
+        raise ValueError("not a JSON object")
+    return given
+
+
 def _citation(given: dict[str, Any]) -> Citation:
-    values = {name.strip().lower(): value for name, value in given.items() if value not in (None, "")}
+    # pandas writes NaN, which is unequal to itself, for a missing value.
+    values = {name.strip().lower(): v for name, v in given.items() if v not in (None, "") and v == v}
+    if "language" in values:
+        values.setdefault("languages", values["language"])
     for name, value in values.items():
         if name in _TEXT_FIELDS and type(value) in (int, float, str):
             # Spreadsheets and pandas turn the PMID 7 into 7.0.
             values[name] = str(value).strip() if isinstance(value, str) else str(value).removesuffix(".0")
         elif name in _LIST_FIELDS and isinstance(value, str):
             values[name] = [value]
-    if "language" in values:
-        language = values["language"]
-        values.setdefault("languages", [language] if isinstance(language, str) else language)
     values["id"] = values.get("pmid") or values.get("id") or values.get("doi") or ""
     values["indexing_method"] = str(values.get("indexing_method", "")).capitalize()
     _settle_dates(values)
     citation = msgspec.convert(values, Citation, strict=False)
     _check(citation)
-    return citation
+    return replace(citation, languages=tuple(language_code(name) or name for name in citation.languages))
 
 
 def _settle_dates(values: dict[str, Any]) -> None:

@@ -15,6 +15,7 @@ Element = etree._Element
 _SETS = ("PubmedArticleSet", "PubmedBookArticleSet", "MedlineCitationSet")
 _ARTICLES = ("PubmedArticle", "PubmedBookArticle")
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
+_HISTORY = ("entrez", "pubmed", "medline")
 _NOTHING = etree.Element("nothing")
 
 
@@ -23,7 +24,10 @@ class _Children:
 
     def __init__(self, *elements: Element | None) -> None:
         self._first = {
-            child.tag: child for element in elements if element is not None for child in element[::-1]
+            child.tag: child
+            for element in elements
+            if element is not None
+            for child in element.iterchildren(reversed=True)
         }
 
     def __getitem__(self, tag: str) -> Element:
@@ -78,7 +82,12 @@ def _citation(record: Element) -> Citation:
     journal = _Children(article["Journal"], medline["Book"], medline["MedlineJournalInfo"])
     issue = _Children(medline["Book"], journal["JournalIssue"])
     pubmed = _Children(parts["PubmedData"], parts["PubmedBookData"])
-    history = {entry.get("PubStatus"): entry for entry in pubmed["History"]}
+    history = {
+        entry.get("PubStatus"): _date(entry)
+        for entry in pubmed["History"]
+        if entry.get("PubStatus") in _HISTORY
+    }
+    created = history.get("entrez") or _date(medline["DateCreated"]) or history.get("pubmed", "")
     identifiers = {entry.get("EIdType"): entry for entry in article_element.iterchildren("ELocationID")}
     identifiers |= {entry.get("IdType"): entry for entry in pubmed["ArticleIdList"]}
     published, electronic = _date(issue["PubDate"]), _date(article["ArticleDate"])
@@ -124,10 +133,11 @@ def _citation(record: Element) -> Citation:
         year=int(published[:4]) if published else None,
         date_published=published,
         date_electronic=electronic,
-        date_entered=_date(history.get("entrez", _NOTHING)) or _date(medline["DateCreated"]),
-        date_created=_date(medline["DateCreated"]) or _date(history.get("pubmed", _NOTHING)),
+        # PubMed's Entry Date is the XML's "pubmed" date, and its Create Date the XML's "entrez" date.
+        date_entered=history.get("pubmed") or created,
+        date_created=created,
         date_completed=_date(medline["DateCompleted"]),
-        date_indexed=_date(history.get("medline", _NOTHING)),
+        date_indexed=history.get("medline", ""),
         date_revised=_date(medline["DateRevised"]),
         # NLM marks only the records that software indexed.
         indexing_method=body.get("IndexingMethod", "Manual") if mesh else "",

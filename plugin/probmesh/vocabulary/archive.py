@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -32,6 +33,7 @@ def pack(descriptors: Iterable[Descriptor], *, year: int | None, source: str) ->
         "tree_numbers": ["\t".join(row.tree_numbers) for row in rows],
         "qualifiers": ["\t".join(sorted(row.qualifiers)) for row in rows],
         "by_tree_number": sorted(f"{number}\t{row.id}" for row in rows for number in row.tree_numbers),
+        "by_breadth": _by_breadth(rows),
         "by_name": sorted(f"{name_key(row.name)}\t{row.id}" for row in rows),
         "by_entry_term": sorted({f"{name_key(term)}\t{row.id}" for row in rows for term in row.entry_terms}),
     }
@@ -45,3 +47,9 @@ def pack(descriptors: Iterable[Descriptor], *, year: int | None, source: str) ->
             # A bare ZipInfo has a fixed date, so the same descriptors give the same bytes.
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def _by_breadth(rows: list[Descriptor]) -> list[str]:
+    paths = [number.split(".") for row in rows for number in row.tree_numbers]
+    below = Counter(".".join(path[:depth]) for path in paths for depth in range(1, len(path)))
+    return [row.id for row in sorted(rows, key=lambda row: sum(below[number] for number in row.tree_numbers))]

@@ -27,7 +27,7 @@ def _parse(path: Path) -> bytes:
     dtd = ""
     with reading(path), path.open("rb") as raw:
         for record in stream_elements(open_decompressed(raw), "DescriptorRecord"):
-            dtd = dtd or record.getroottree().docinfo.doctype
+            dtd = dtd or record.getroottree().docinfo.system_url or ""  # type: ignore[attr-defined]
             descriptor = _descriptor(record)
             descriptors[descriptor.id] = descriptor
         if not descriptors:

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from bisect import bisect_left
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,8 @@ from probmesh.vocabulary.names import name_key
 
 _PUBLICATION_TYPES = "V"
 _STUDY_DESIGNS = "V03"
+_SUGGESTIONS = 4
+_OUTSIDE_THE_TREES = {"D005260", "D008297"}  # Female and Male
 
 
 class Vocabulary:
@@ -51,6 +54,11 @@ class Vocabulary:
     def names(self) -> list[str]:
         """The preferred names, in the order of `ids`."""
         return self._column("names")
+
+    @property
+    def ids_by_breadth(self) -> list[str]:
+        """The identifiers, from those with nothing narrower to those with the most."""
+        return self._column("by_breadth")
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -97,14 +105,34 @@ class Vocabulary:
         return next(filter(self.is_publication_type, found), None)
 
     def find_by_prefix(self, prefix: str) -> list[str]:
-        """The headings with a name or entry term that starts like this."""
-        key = name_key(prefix)
-        return sorted({*self._starting("by_name", key), *self._starting("by_entry_term", key)})
+        """The headings whose name starts like this."""
+        return self._starting("by_name", name_key(prefix))
+
+    def nearest_names(
+        self, name: str, among: Callable[[str], bool] = lambda heading: True
+    ) -> tuple[str, ...]:
+        """The names of the few headings that a mistyped name is most likely to mean."""
+        from rapidfuzz import fuzz, process
+
+        rows = [line.split("\t") for line in self._column("by_name") + self._column("by_entry_term")]
+        keys = [row[0] for row in rows]
+        close = process.extract(name_key(name), keys, scorer=fuzz.ratio, limit=200, score_cutoff=50)
+        headings = dict.fromkeys(rows[position][-1] for _, _, position in close)
+        return tuple(self.name(heading) for heading in filter(among, headings))[:_SUGGESTIONS]
 
     def subtree(self, heading: str) -> set[str]:
         """What exploding a heading finds: itself, and all that lies under any of its tree numbers."""
         numbers = self.tree_numbers(heading)
         return {heading}.union(*(self._starting("by_tree_number", number + ".") for number in numbers))
+
+    def has_narrower(self, heading: str) -> bool:
+        lines = self._column("by_tree_number")
+        prefixes = (number + "." for number in self.tree_numbers(heading))
+        return any(lines[bisect_left(lines, prefix) % len(lines)].startswith(prefix) for prefix in prefixes)
+
+    def unplaced(self, headings: Iterable[str]) -> set[str]:
+        """Those headings that should be in a tree and are not, because they are newer than the trees."""
+        return {heading for heading in headings if not self.tree_numbers(heading)} - _OUTSIDE_THE_TREES
 
     def ancestors(self, heading: str) -> tuple[str, ...]:
         """The other headings whose subtree holds this one."""

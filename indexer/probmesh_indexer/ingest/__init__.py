@@ -1,0 +1,1 @@
+"""Citations in, documents in the index."""

@@ -1,0 +1,90 @@
+"""An entry as a document of the index, and back."""
+
+from dataclasses import fields as dataclass_fields
+from typing import Any
+
+import msgspec
+
+from probmesh.index import fields
+from probmesh.index.fields import Values, Words
+from probmesh.index.profile import Profile
+from probmesh.index.terms import PLAIN
+from probmesh.vocabulary import Vocabulary
+from probmesh.vocabulary.qualifiers import QUALIFIERS
+from probmesh.words import words
+from probmesh_indexer.citation import Citation, Deletion
+from probmesh_indexer.ingest.features import Features
+from probmesh_indexer.ingest.merge import Entry, State
+from probmesh_indexer.ingest.probabilities import term_probabilities
+
+_CITATION_FIELDS = tuple(field.name for field in dataclass_fields(Citation))
+
+
+class Documents:
+    def __init__(self, profile: Profile, vocabulary: Vocabulary) -> None:
+        self._profile = profile
+        self._vocabulary = vocabulary
+        self._features = Features(vocabulary)
+
+    def of(self, state: State) -> dict[str, Any]:
+        if isinstance(state, Deletion):
+            return {
+                fields.ID: state.id,
+                "version": state.version,
+                fields.DELETED: True,
+                fields.LAST_DELETION: state.date,
+            }
+        citation = state.citation
+        probabilities, binary = term_probabilities(state, self._vocabulary)
+        # A heading that is newer than the vocabulary still has the name that its source gave.
+        given_names = {heading.id: heading.name for heading in citation.mesh}
+        headings = {
+            h for h, aspect in binary if aspect == PLAIN and not self._vocabulary.is_publication_type(h)
+        }
+        document = {
+            **{name: getattr(citation, name) for name in _CITATION_FIELDS},
+            fields.ORIGIN: state.origin,
+            fields.BY_PERSON: state.by_person,
+            fields.HEADINGS_IGNORED: state.headings_ignored,
+            fields.MODEL: state.model,
+            fields.PREDICTIONS: state.predictions,
+            fields.LAST_DELETION: state.last_deletion,
+            Words.HEADINGS.value: sorted(
+                self._vocabulary.name(h) if h in self._vocabulary else given_names.get(h) or h
+                for h in headings
+            ),
+            Words.SUBHEADINGS.value: sorted({QUALIFIERS[q].name for _, (_, q) in binary if q in QUALIFIERS}),
+            Words.COMMENTS.value: [f"{_spaced(link.type)}: {link.source}" for link in citation.comments],
+            Values.AUTHOR.value: [form for author in citation.authors for form in _author_forms(author)],
+            self._profile.binary_field: self._features.binary(binary),
+            self._profile.odds_field: self._features.odds(probabilities),
+        }
+        # An empty `terms` says that the user's own indexer found nothing, which is not the same as none.
+        return {name: value for name, value in document.items() if value or (name, value) == ("terms", {})}
+
+
+def state_of(document: dict[str, Any]) -> State:
+    last_deletion = document.get(fields.LAST_DELETION, "")
+    if document.get(fields.DELETED):
+        return Deletion(document[fields.ID], document["version"], last_deletion)
+    return Entry(
+        msgspec.convert(document, Citation),
+        by_person=document.get(fields.BY_PERSON, False),
+        headings_ignored=document.get(fields.HEADINGS_IGNORED, False),
+        predictions=document.get(fields.PREDICTIONS, {}),
+        model=document.get(fields.MODEL, ""),
+        last_deletion=last_deletion,
+    )
+
+
+def _spaced(camel_case: str) -> str:
+    return "".join(f" {letter.lower()}" if letter.isupper() else letter for letter in camel_case).strip()
+
+
+def _author_forms(author: str) -> list[str]:
+    """`Smith, Jane M` is searched for as that, and as `Smith JM`."""
+    family, _, given = author.partition(", ")
+    initials = "".join(
+        name if name.isupper() else name[0] for name in given.split(",")[0].replace("-", " ").split()
+    )
+    return [author, f"{family} {''.join(words(initials))}"] if initials else [author]

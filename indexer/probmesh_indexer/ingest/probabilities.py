@@ -1,0 +1,73 @@
+"""Each term's probability for a citation, from whoever assigned its headings and from the model."""
+
+from probmesh.index.fields import Origin
+from probmesh.index.terms import MAJOR, PLAIN, Aspect, parse_key
+from probmesh.vocabulary import Vocabulary
+from probmesh_indexer.citation import Heading
+from probmesh_indexer.indexer import CEILING
+from probmesh_indexer.ingest.merge import Entry
+
+# The precision that NLM reports for its automated indexer.
+AUTOMATED_WEIGHT = 0.76
+BINARY_THRESHOLD = 0.5
+
+Term = tuple[str, Aspect]
+
+
+def term_probabilities(entry: Entry, vocabulary: Vocabulary) -> tuple[dict[Term, float], set[Term]]:
+    """The probability of each term, and the terms that binary search sees."""
+    predicted = _with_implied(entry.predictions if entry.citation.terms is None else entry.citation.terms)
+    supplied = _supplied(entry, vocabulary)
+    if entry.origin is Origin.HUMAN:
+        return _omitted(entry, predicted, vocabulary) | dict.fromkeys(supplied, 1.0), supplied
+    probabilities = predicted | {t: 1 - (1 - AUTOMATED_WEIGHT) * (1 - predicted.get(t, 0)) for t in supplied}
+    if entry.origin is Origin.AUTOMATED:
+        return probabilities, supplied
+    return probabilities, {term for term, p in probabilities.items() if p >= BINARY_THRESHOLD}
+
+
+def _with_implied(given: dict[str, float]) -> dict[Term, float]:
+    """A pair or a major topic implies its heading, should the indexer have left that out."""
+    terms = {term: p for key, p in given.items() if p > 0 and (term := parse_key(key))}
+    implied: dict[Term, float] = {}
+    for (heading, aspect), p in terms.items():
+        if aspect != PLAIN:
+            for wider in (PLAIN, Aspect(aspect.major), Aspect(False, aspect.qualifier)):
+                implied[heading, wider] = max(p, implied.get((heading, wider), 0))
+    return implied | terms
+
+
+def _supplied(entry: Entry, vocabulary: Vocabulary) -> set[Term]:
+    types = filter(None, map(vocabulary.find_publication_type, entry.citation.publication_types))
+    if entry.headings_ignored:
+        return {(kind, PLAIN) for kind in types if not vocabulary.is_study_design(kind)}
+    terms = {(kind, PLAIN) for kind in types}
+    for heading in entry.citation.mesh:
+        terms |= {(heading.id, PLAIN), (heading.id, Aspect(heading.is_major))}
+        for qualifier in heading.qualifiers or ():
+            major = bool(heading.major or qualifier.major)
+            terms |= {(heading.id, Aspect(False, qualifier.id)), (heading.id, Aspect(major, qualifier.id))}
+    return terms
+
+
+def _omitted(entry: Entry, predicted: dict[Term, float], vocabulary: Vocabulary) -> dict[Term, float]:
+    """The model's view of what the source of a person's headings did not record."""
+    assigned = {heading.id: heading for heading in entry.citation.mesh}
+    found: dict[Term, float] = {}
+    for (identifier, aspect), p in predicted.items():
+        if identifier in assigned:
+            if _is_unrecorded(assigned[identifier], aspect):
+                # The heading is now known to apply, so what was said of it becomes conditional on that.
+                found[identifier, aspect] = min(CEILING, p / predicted[identifier, PLAIN])
+        elif not entry.citation.publication_types and vocabulary.is_publication_type(identifier):
+            found[identifier, aspect] = p
+    return found
+
+
+def _is_unrecorded(heading: Heading, aspect: Aspect) -> bool:
+    if aspect == MAJOR:
+        return heading.major is None or any(q.major is None for q in heading.qualifiers or ())
+    if heading.qualifiers is None:
+        return not aspect.major or heading.major is not False
+    attached = [q for q in heading.qualifiers if q.id == aspect.qualifier]
+    return aspect.major and any(None in (heading.major, q.major) for q in attached)

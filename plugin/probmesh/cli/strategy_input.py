@@ -1,0 +1,91 @@
+"""How a command is given its strategy."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from probmesh.cli.base import note, warn
+from probmesh.cli.options import with_options
+from probmesh.engine.address import Address
+from probmesh.files import read_text
+from probmesh.strategy.statement import Syntax
+
+if TYPE_CHECKING:
+    from probmesh.search.index import Index
+    from probmesh.strategy.reading import Strategy
+    from probmesh.vocabulary import Vocabulary
+
+logic_option = click.option(
+    "--logic",
+    type=click.Choice(["probabilistic", "binary"], case_sensitive=False),
+    default="probabilistic",
+    show_default=True,
+    help="binary is classic Boolean search.",
+)
+min_probability_option = click.option(
+    "--min-probability",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Leave out hits that are less probable.",
+)
+
+_OPTIONS = (
+    click.argument("text", metavar="[STRATEGY]", required=False),
+    click.option(
+        "-f",
+        "--file",
+        type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
+        help="A text file that holds the strategy, or - for standard input.",
+    ),
+    click.option(
+        "--syntax", type=click.Choice(Syntax, case_sensitive=False), help="[default: told from the text]"
+    ),
+    click.option(
+        "--ignore-unknown", is_flag=True, help="Let an unknown heading match nothing, with a warning."
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class GivenStrategy:
+    text: str
+    syntax: Syntax | None
+    ignore_unknown: bool
+
+    def read(self, vocabulary: "Vocabulary") -> "Strategy":
+        from probmesh.strategy.reading import read_strategy
+
+        strategy = read_strategy(
+            self.text, vocabulary, syntax=self.syntax, ignore_unknown=self.ignore_unknown
+        )
+        for warning in strategy.warnings:
+            warn(warning)
+        return strategy
+
+
+def strategy_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command its strategy as `given`."""
+
+    @functools.wraps(command)
+    def with_strategy(
+        text: str | None, file: Path | None, syntax: Syntax | None, ignore_unknown: bool, **rest: Any
+    ) -> None:
+        from probmesh.strategy.layout.statements import MAX_CHARACTERS
+
+        if (text is None) == (file is None):
+            raise click.UsageError("Give a strategy, or its file with -f, but not both.")
+        text = read_text(file, MAX_CHARACTERS + 1) if file else text or ""
+        command(given=GivenStrategy(text, syntax, ignore_unknown), **rest)
+
+    return with_options(with_strategy, _OPTIONS)
+
+
+def open_index(address: Address, name: str) -> "Index":
+    from probmesh.engine.connection import Connection
+    from probmesh.search.index import Index
+
+    return Index(Connection(address, note), name)

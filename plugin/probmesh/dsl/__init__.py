@@ -1,0 +1,1 @@
+"""Formulas as Query DSL, in the part of it that Elasticsearch and OpenSearch share."""

@@ -1,0 +1,84 @@
+"""Text patterns as queries that find every match, however many words share a prefix."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain, combinations, permutations
+
+from probmesh.dsl.clauses import Query
+from probmesh.engine.flavours import Flavour
+from probmesh.index import fields
+from probmesh.index.fields import Words
+from probmesh.logic.patterns import AnyOf, Near, Pattern, Word, alternatives, words_in
+
+
+def fewest_fields(wanted: frozenset[Words]) -> list[Words]:
+    """The wanted fields, with a combined field in place of its parts where all of them are wanted."""
+    for combined, parts in fields.COMBINED.items():
+        if parts <= wanted:
+            wanted = wanted - parts | {combined}
+    return sorted(wanted)
+
+
+class TextQueries:
+    def __init__(self, flavour: Flavour) -> None:
+        self._flavour = flavour
+
+    def any_of(self, field: Words, patterns: Iterable[Pattern]) -> list[Query]:
+        """Clauses, any of which may match. Single words share one, since the engine allows only 1,024."""
+        terms: dict[str, list[str]] = defaultdict(list)
+        clauses: list[Query] = []
+        for pattern in dict.fromkeys(chain.from_iterable(map(alternatives, patterns))):
+            if not isinstance(pattern, Word):
+                clauses.append({"intervals": {field.value: self._rule(field, pattern)}})
+                continue
+            target, word = _located(field, pattern)
+            if word.is_literal:
+                terms[target].append(word.spelling)
+            else:
+                clauses.append({"regexp": {target: word.regexp}})
+        return [*({"terms": {target: spellings}} for target, spellings in terms.items()), *clauses]
+
+    def _rule(self, field: Words, pattern: Pattern) -> Query:
+        match pattern:
+            case Word():
+                target, word = _located(field, pattern)
+                options = {} if target == field else {"use_field": target}
+                if word.is_literal:
+                    return {"match": {"query": word.spelling, **options}}
+                return {"regexp": self._flavour.regexp_rule(word.regexp) | options}
+            case AnyOf():
+                return {"any_of": {"intervals": [self._rule(field, part) for part in pattern.parts]}}
+            case Near():
+                rules = [self._rule(field, part) for part in pattern.parts]
+                if pattern.ordered or len(rules) > 2 or not _may_overlap(pattern):
+                    return self._all_of(rules, pattern.gaps, pattern.ordered)
+                # Unordered, the engine would let one word satisfy both sides.
+                orders = [self._all_of(list(order), pattern.gaps, True) for order in permutations(rules)]
+                return {"any_of": {"intervals": orders}}
+
+    def _all_of(self, rules: list[Query], gaps: int, ordered: bool) -> Query:
+        return {"all_of": {"intervals": rules, "max_gaps": gaps, **self._flavour.word_order(ordered)}}
+
+
+def _may_overlap(near: Near) -> bool:
+    """Whether two parts could take the same word, or one could fall between the words of another."""
+    sides = [words_in(part) for part in near.parts]
+    same_word = any(
+        a.may_match_same_word(b) for left, right in combinations(sides, 2) for a in left for b in right
+    )
+    return same_word or any(map(_has_gaps, near.parts))
+
+
+def _has_gaps(pattern: Pattern) -> bool:
+    if isinstance(pattern, Word):
+        return False
+    return (isinstance(pattern, Near) and pattern.gaps > 0) or any(map(_has_gaps, pattern.parts))
+
+
+def _located(field: Words, word: Word) -> tuple[str, Word]:
+    """Where to look for a word, and what for. In the subfield of prefixes, `stem*` is the one term `stem`."""
+    start = word.spelling.removesuffix("*")
+    is_prefix = start != word.spelling and "*" not in start and len(start) <= fields.LONGEST_PREFIX
+    if is_prefix and field not in fields.WITHOUT_PREFIXES:
+        return f"{field}.{fields.PREFIXES}", Word(start)
+    return field.value, word

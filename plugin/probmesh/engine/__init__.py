@@ -1,0 +1,1 @@
+"""Access to Elasticsearch or OpenSearch, remote or local."""

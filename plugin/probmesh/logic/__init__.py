@@ -1,0 +1,1 @@
+"""What a strategy means: a Boolean formula over terms and text, simplified."""

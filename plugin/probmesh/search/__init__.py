@@ -1,0 +1,1 @@
+"""Running strategies on an index: hits, counts, explanations and exports."""

@@ -1,0 +1,191 @@
+"""One strategy, run on one snapshot of an index."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import takewhile
+from typing import Any, Self
+
+import msgspec
+
+from probmesh.dsl.clauses import Query, boolean, constant
+from probmesh.dsl.filters import every_citation
+from probmesh.dsl.translator import Logic, Translator, least_score
+from probmesh.engine.connection import Connection
+from probmesh.errors import InputError
+from probmesh.index import fields
+from probmesh.index.catalog import StoredIndex
+from probmesh.search import counting
+from probmesh.search.diagnosis import Diagnosis
+from probmesh.search.identifiers import Listed, as_listed
+from probmesh.search.results import HIT_FIELDS, Counts, Explanation, Gap, Hit, KnownStudy, LineCounts, rounded
+from probmesh.search.snapshot import Snapshot, with_values
+from probmesh.strategy.reading import Strategy
+
+Identifiers = Iterable[str | int | Listed]
+
+
+class Search:
+    """Everything it reports is of the index as it was when the search began. Close it, or use `with`."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        index: StoredIndex,
+        strategy: Strategy,
+        logic: Logic,
+        min_probability: float | None,
+        recall: float | None,
+        exclude: Identifiers,
+    ) -> None:
+        if recall is not None and (min_probability is not None or not 0 < recall <= 1):
+            raise InputError(
+                "recall must be above 0 and at most 1, and cannot be combined with a minimum probability"
+            )
+        least_score(min_probability)
+        self.index, self.strategy, self.logic = index, strategy, logic
+        self.min_probability, self.recall = min_probability, recall
+        self._translator = Translator(index.vocabulary, index.profile, index.flavour)
+        self._binary = self._translator.query(strategy.node, Logic.BINARY)
+        self._whole = self._translator.query(strategy.node, logic)
+        self._exclusion = _matching(listed) if (listed := list(map(as_listed, exclude))) else None
+        self._query = (
+            boolean(must=[self._whole], must_not=[self._exclusion]) if self._exclusion else self._whole
+        )
+        self._snapshot = Snapshot(connection, index)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._snapshot.close()
+
+    @cached_property
+    def cut(self) -> float | None:
+        """The lowest probability that is kept, or None if every hit is."""
+        if self.recall is None:
+            return self.min_probability
+        return counting.cut_for_recall(self._snapshot, self._query, self.recall)
+
+    @cached_property
+    def counts(self) -> Counts:
+        kept, below = counting.tallies(self._snapshot, self._query, self._binary, least_score(self.cut))
+        excluded = self._exclusion and self._snapshot.count(
+            boolean(must=[self._whole], filter=[self._exclusion])
+        )
+        return Counts(kept, below, excluded or 0, self.cut)
+
+    def hits(self, limit: int | None = None) -> Iterator[Hit]:
+        """The hits above the cut, most probable first: all of them, unless there is a limit."""
+        for page in self._kept_pages([*HIT_FIELDS, fields.ORIGIN], limit):
+            identifiers = [hit["sort"][1] for hit in page]
+            binary = (
+                identifiers
+                if self.logic is Logic.BINARY
+                else self._snapshot.scores(self._binary, identifiers)
+            )
+            found = set(binary)
+            for hit in page:
+                source, (score, identifier, *_) = hit["_source"], hit["sort"]
+                scored = {
+                    "probability": rounded(score),
+                    "binary": identifier in found,
+                    "origin": source[fields.ORIGIN],
+                }
+                yield msgspec.convert(source | scored, Hit)
+
+    def identifiers(self, limit: int | None = None) -> Iterator[str]:
+        """Only the identifiers of `hits`, which is several times faster."""
+        return (hit["sort"][1] for page in self._kept_pages((), limit) for hit in page)
+
+    def gaps(self) -> list[Gap]:
+        """The fields that the strategy searches and that some citations lack."""
+        return counting.field_gaps(self._snapshot, self.strategy)
+
+    def history(self) -> Iterator[LineCounts]:
+        """Each line's hits, with no cut and nothing excluded."""
+        for line in self.strategy.lines:
+            queries = (self._translator.query(line.part.node, logic) for logic in (self.logic, Logic.BINARY))
+            hits, _ = counting.tallies(self._snapshot, next(queries), next(queries))
+            yield LineCounts(line.number, line.text, line.reading, hits)
+
+    def explain(self, identifier: str | int) -> Explanation:
+        """Why one citation, given by PMID or DOI, scores as it does or is missed."""
+        listed = as_listed(identifier)
+        source = self._look_up([listed]).get(listed)
+        if source is None:
+            raise InputError(f"the index {self.index.name} has no citation {listed.label}")
+        key = source[fields.ID]
+        diagnosis = self._diagnosis([key])
+        return Explanation(
+            key, source.get("title", ""), source[fields.ORIGIN], diagnosis.verdicts(key), diagnosis.loss(key)
+        )
+
+    def known(self, studies: Identifiers) -> list[KnownStudy]:
+        """Where studies that are known to be relevant rank, or which line loses them."""
+        listed = list(map(as_listed, studies))
+        keys = {study: source[fields.ID] for study, source in self._look_up(listed).items()}
+        diagnosis = self._diagnosis(list(keys.values()))
+        scores = self._snapshot.scores(self._query, list(keys.values()))
+        ranks = self._ranks(set(scores))
+
+        def outcome(study: Listed) -> KnownStudy:
+            if study not in keys:
+                return KnownStudy(study.label, in_index=False)
+            if (key := keys[study]) in ranks:
+                return KnownStudy(
+                    study.label, True, ranks[key], rounded(scores[key]), scores[key] < least_score(self.cut)
+                )
+            loss = diagnosis.loss(key)
+            return KnownStudy(study.label, True, excluded=loss is None, loss=loss)
+
+        return list(map(outcome, listed))
+
+    def index_contents(self) -> dict[str, dict[str, int]]:
+        """How many of the index's citations there are of each `origin`, and with each `model`."""
+        facets = {"origin": fields.ORIGIN, "model": fields.MODEL}
+        aggregations = {name: {"terms": {"field": field, "size": 100}} for name, field in facets.items()}
+        found = self._snapshot.search(every_citation(), aggs=aggregations)["aggregations"]
+        return {
+            name: {bucket["key"]: bucket["doc_count"] for bucket in found[name]["buckets"]} for name in facets
+        }
+
+    def _kept_pages(self, source: Sequence[str], limit: int | None) -> Iterator[list[dict[str, Any]]]:
+        query = self._query
+        if self.cut:
+            query = {"function_score": {"query": query, "min_score": least_score(self.cut)}}
+        return self._snapshot.ranked(query, source, limit)
+
+    def _ranks(self, wanted: set[str]) -> dict[str, int]:
+        ranking = (hit["sort"][1] for page in self._snapshot.ranked(self._query) for hit in page)
+        ranks: dict[str, int] = {}
+        for rank, key in takewhile(
+            lambda _: len(ranks) < len(wanted), enumerate(ranking, 1) if wanted else ()
+        ):
+            if key in wanted:
+                ranks[key] = rank
+        return ranks
+
+    def _look_up(self, listed: list[Listed]) -> dict[Listed, dict[str, Any]]:
+        query = constant(boolean(filter=[_matching(listed), every_citation()]))
+        pages = self._snapshot.ranked(query, (fields.ID, "doi", "title", fields.ORIGIN))
+        sources = [hit["_source"] for page in pages for hit in page]
+        by_id = {source[fields.ID]: source for source in sources}
+        by_doi = {source["doi"].lower(): source for source in sources if "doi" in source}
+        return {
+            study: source
+            for study in listed
+            if (source := by_id.get(study.id) or by_doi.get(study.doi.lower()))
+        }
+
+    def _diagnosis(self, identifiers: list[str]) -> Diagnosis:
+        return Diagnosis(self._snapshot, self._translator, self.strategy, self.logic, identifiers)
+
+
+def _matching(listed: list[Listed]) -> Query:
+    """A DOI stands in only for a missing PMID, since errata and conference abstracts may share one."""
+    identifiers = [study.id for study in listed if study.id]
+    dois = [study.doi.lower() for study in listed if not study.id]
+    return boolean(should=[with_values(fields.ID, identifiers), with_values(fields.DOI, dois)])

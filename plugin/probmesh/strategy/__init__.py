@@ -1,0 +1,1 @@
+"""From the text of an Ovid or PubMed strategy to a formula."""

@@ -1,0 +1,1 @@
+"""From parsed statements to formulas: what each term, field and limit means."""

@@ -1,0 +1,1 @@
+"""From one statement to its tree."""

@@ -1,0 +1,127 @@
+"""Reads a whole strategy."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from warnings import warn
+
+from probmesh.errors import StrategyError, StrategyWarning
+from probmesh.logic.nodes import FALSE, Node
+from probmesh.strategy.layout.shapes import has_search_syntax
+from probmesh.strategy.layout.statements import Layout, lay_out
+from probmesh.strategy.meaning.resolve import Resolver
+from probmesh.strategy.meaning.scope import Scope, Unknown
+from probmesh.strategy.parsing import ovid, pubmed
+from probmesh.strategy.parsing.dialects import detect_syntax, refuse_foreign
+from probmesh.strategy.parsing.names import protect_names
+from probmesh.strategy.part import Part
+from probmesh.strategy.statement import Statement, Syntax, list_lines
+from probmesh.vocabulary import Vocabulary
+from probmesh.vocabulary.qualifiers import QUALIFIERS
+
+_OTHER_UNKNOWNS_SHOWN = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int
+    text: str
+    part: Part
+
+    @property
+    def reading(self) -> str:
+        """The line as it was understood."""
+        return self.part.reading
+
+
+@dataclass(frozen=True, slots=True)
+class Strategy:
+    """A strategy that has been understood. Its result is that of its last line."""
+
+    text: str
+    syntax: Syntax
+    lines: tuple[Line, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def node(self) -> Node:
+        return self.lines[-1].part.node
+
+
+def read_strategy(
+    text: str, vocabulary: Vocabulary, *, syntax: Syntax | None = None, ignore_unknown: bool = False
+) -> Strategy:
+    layout = lay_out(text)
+    syntax, is_proven = (Syntax(syntax), True) if syntax else detect_syntax(layout.statements)
+    parts: dict[int, Part] = {}
+    warnings, unknowns = list(layout.warnings), list[Unknown]()
+    for statement in layout.statements:
+        scope = Scope(statement, vocabulary, parts, warnings, unknowns)
+        parts[statement.number] = _resolve(scope, syntax, has_other_lines=len(layout.statements) > 1)
+    unused = _unused(parts)
+    _refuse_doubtful_title(layout, unused)
+    if unknowns and not ignore_unknown:
+        raise _unknown_error(unknowns, vocabulary)
+    warnings += [u.statement.remark(f"unknown {u.kind} {u.name!r} matches nothing") for u in unknowns]
+    lines = tuple(Line(s.number, s.text, parts[s.number]) for s in layout.statements)
+    if not is_proven and any(leaf.needs for line in lines for leaf in line.part.leaves()):
+        warnings.append(f"nothing shows whether this is Ovid or PubMed; it was read as {syntax.label}")
+    if unused:
+        warnings.append(f"the result is line {lines[-1].number}, which does not use {list_lines(unused)}")
+    if lines[-1].part.node == FALSE:
+        warnings.append(f"no citation can satisfy line {lines[-1].number}")
+    return Strategy(text, syntax, lines, tuple(dict.fromkeys(warnings)))
+
+
+def read_with_warnings(
+    text: str, vocabulary: Vocabulary, *, syntax: Syntax | None = None, ignore_unknown: bool = False
+) -> Strategy:
+    """For the API's functions that take plain text, whose callers never see a Strategy."""
+    strategy = read_strategy(text, vocabulary, syntax=syntax, ignore_unknown=ignore_unknown)
+    for warning in strategy.warnings:
+        warn(warning, StrategyWarning, stacklevel=3)
+    return strategy
+
+
+def _resolve(scope: Scope, syntax: Syntax, has_other_lines: bool) -> Part:
+    statement = scope.statement
+    refuse_foreign(statement, syntax)
+    text = protect_names(statement.text, syntax, scope.vocabulary)
+    tree = ovid.parse(statement, text, scope.warn) if syntax is Syntax.OVID else pubmed.parse(statement, text)
+    return Resolver(scope, syntax, has_other_lines).resolve(tree)
+
+
+def _unused(parts: dict[int, Part]) -> list[int]:
+    used = {max(parts)}
+    for number in reversed(parts):
+        if number in used:
+            used.update(leaf.line for leaf in parts[number].leaves() if leaf.line is not None)
+    return [number for number in parts if number not in used]
+
+
+def _refuse_doubtful_title(layout: Layout, unused: list[int]) -> None:
+    """Without line numbers, a title that is taken for line 1 shifts every reference by one."""
+    first, *others = layout.statements
+    may_be_shifted = not layout.is_numbered and len(others) > 1 and others[-2].number in unused
+    if may_be_shifted and not has_search_syntax(first.text) and has_search_syntax(others[0].text):
+        raise Statement(1, first.text).error(
+            "this may be a title or a search: remove it, or number the lines"
+        )
+
+
+def _unknown_error(unknowns: list[Unknown], vocabulary: Vocabulary) -> StrategyError:
+    first, *others = dict.fromkeys(unknowns)
+    if first.kind == "subheading":
+        suggestions = tuple(get_close_matches(first.name.lower(), [q.name for q in QUALIFIERS.values()]))
+    elif first.kind == "heading":
+        suggestions = vocabulary.nearest_names(first.name)
+    else:
+        suggestions = vocabulary.nearest_names(first.name, vocabulary.is_publication_type)
+    error = first.statement.error(
+        f"{vocabulary.label} has no {first.kind} {first.name!r}", first.column, suggestions
+    )
+    also = [f"{other.name!r} (line {other.statement.number})" for other in others[:_OTHER_UNKNOWNS_SHOWN]]
+    error.advice = (
+        f"Also unknown: {', '.join(also)}\n" * bool(also)
+        + "With --ignore-unknown, such a name matches nothing."
+    )
+    return error

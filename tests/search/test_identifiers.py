@@ -1,0 +1,50 @@
+import pytest
+
+from probmesh import InputError, read_listed
+
+
+@pytest.fixture
+def labels(tmp_path):
+    def labels(text):
+        (tmp_path / "list").write_bytes(text.encode())
+        return [listed.label for listed in read_listed(tmp_path / "list")]
+
+    return labels
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "11\n22\n",
+        "\ufeff11\r\n\r\n22\r\n11",
+        "11, 22",
+        "Included studies\nPMID: 11\nhttps://pubmed.ncbi.nlm.nih.gov/22/",
+        "PMID\n11.0\n22.0",
+        'Our studies\n\n"Title";"PubMed ID"\n"A; b";11\n;\n"C";"22"',
+        "id\tpmid\n1\t11\n2\t22",
+        '{"pmid": 11}\n\n{"PMID": "22", "title": "x"}',
+        "PMID- 11\nTI  - A\n\nPMID- 22\nTI  - B",
+        "1.\nTY  - JOUR\nDB  - Ovid MEDLINE(R)\nID  - 11\nER  -\n2.\nTY  - JOUR\nAN  - 22\nDP  - NLM\nER  -",
+    ],
+)
+def test_lists_as_people_keep_them(labels, text):
+    assert labels(text) == ["11", "22"]
+
+
+def test_another_databases_number_is_no_pmid(labels):
+    assert labels("TY  - JOUR\nDB  - Embase\nAN  - 11\nDO  - 10.1000/x\nER  - ") == ["10.1000/x"]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("11\nsee the appendix\n22", "line 2 is not a PMID"),
+        ("title,year\nA study,2020\n", "no column called pmid"),
+        ("title,pmid\nA,11\nB,\n", "neither a PMID nor a DOI"),
+        ("pmid\n1.23E+07\n", "1.23E"),
+        ('{"pmid": 11}\n[', "line 2"),
+    ],
+)
+def test_what_cannot_be_read_is_named(labels, text, problem):
+    with pytest.raises(InputError, match=problem):
+        labels(text)
