@@ -21,17 +21,23 @@ def read(tmp_path):
 
 def test_a_whole_article(read):
     inside = """<Pagination><MedlinePgn>1234-40</MedlinePgn></Pagination>
-      <Abstract><AbstractText Label="AIM">To test.</AbstractText><AbstractText Label="RESULT">CO<sub>2</sub>
-        fell.</AbstractText><CopyrightInformation>Nobody</CopyrightInformation></Abstract>
+      <Abstract><AbstractText Label="AIM">To test.</AbstractText>
+        <AbstractText Label="RESULT">CO<sub>2</sub>
+        fell.</AbstractText>
+        <CopyrightInformation>Nobody</CopyrightInformation></Abstract>
       <AuthorList><Author><LastName>Author</LastName><ForeName>Example A</ForeName></Author>
         <Author><CollectiveName>Example Group</CollectiveName></Author></AuthorList><Language>fre</Language>"""
-    citation = """<KeywordList><Keyword>one</Keyword></KeywordList><KeywordList><Keyword>two</Keyword></KeywordList>
-      <CommentsCorrectionsList><CommentsCorrections RefType="RetractionIn"><RefSource>J 2021</RefSource>
+    citation = """<KeywordList><Keyword>one</Keyword></KeywordList>
+      <KeywordList><Keyword>two</Keyword></KeywordList>
+      <CommentsCorrectionsList>
+        <CommentsCorrections RefType="RetractionIn"><RefSource>J 2021</RefSource>
         <PMID>99</PMID></CommentsCorrections></CommentsCorrectionsList>"""
     after = """<PubmedData><History>
-        <PubMedPubDate PubStatus="entrez"><Year>2019</Year><Month>2</Month><Day>3</Day></PubMedPubDate></History>
+        <PubMedPubDate PubStatus="entrez"><Year>2019</Year><Month>2</Month><Day>3</Day></PubMedPubDate>
+      </History>
       <ArticleIdList><ArticleId IdType="doi">10.1000/own</ArticleId></ArticleIdList>
-      <ReferenceList><Reference><ArticleIdList><ArticleId IdType="doi">10.1000/cited</ArticleId></ArticleIdList>
+      <ReferenceList><Reference>
+        <ArticleIdList><ArticleId IdType="doi">10.1000/cited</ArticleId></ArticleIdList>
       </Reference></ReferenceList></PubmedData>"""
     text = article_set(
         article(7, "Role of <i>E. coli</i> in cystitis", inside=inside, citation=citation, after=after),

@@ -116,7 +116,7 @@ def test_known_studies(index):
         "  5: rank 5, probability 0.01, below the cut",
         "  6: lost at line 5: NOT removes it, as it matches line 4",
         "  7: lost at line 2: it does not match Child/",
-        "  99: not in the index",
+        "  99: not found in the index",
     ]
 
 

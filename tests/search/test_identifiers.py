@@ -31,6 +31,10 @@ def test_lists_as_people_keep_them(labels, text):
     assert labels(text) == ["11", "22"]
 
 
+def test_a_record_without_an_identifier_is_kept_in_view(labels):
+    assert labels("title,pmid\nA,11\nB,\n") == ["11", "record 2, which has neither a PMID nor a DOI"]
+
+
 def test_another_databases_number_is_no_pmid(labels):
     assert labels("TY  - JOUR\nDB  - Embase\nAN  - 11\nDO  - 10.1000/x\nER  - ") == ["10.1000/x"]
 
@@ -40,7 +44,7 @@ def test_another_databases_number_is_no_pmid(labels):
     [
         ("11\nsee the appendix\n22", "line 2 is not a PMID"),
         ("title,year\nA study,2020\n", "no column called pmid"),
-        ("title,pmid\nA,11\nB,\n", "neither a PMID nor a DOI"),
+        ("title,pmid\nA,\nB,\n", "none of its records"),
         ("pmid\n1.23E+07\n", "1.23E"),
         ('{"pmid": 11}\n[', "line 2"),
     ],

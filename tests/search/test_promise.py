@@ -1,4 +1,4 @@
-"""By default a search returns all that Boolean search on NLM's headings does; on human indexing, exactly that."""
+"""A search returns all that Boolean search on NLM's headings does; on human indexing, exactly that."""
 
 from random import Random
 

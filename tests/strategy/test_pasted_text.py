@@ -61,11 +61,14 @@ def test_layouts(read, lines, pattern, title):
 @pytest.mark.parametrize(
     "text",
     [
-        '1. exp Myocardial\nInfarction/\n2. ("heart\nattack" or covid\n19).ti,ab.\n3. 1 or\n2\n4. Child/\n5. 3\nnot 4',
+        '1. exp Myocardial\nInfarction/\n2. ("heart\nattack" or covid\n19).ti,ab.\n'
+        "3. 1 or\n2\n4. Child/\n5. 3\nnot 4",
         "1 exp Myocardial Infarction/\n2 (“heart attack” or covid 19).ti,ab.\n3 or/1–2\n4 Child/\n5 3 not 4",
         '1. exp Myocardial Infarction/\n("heart attack" or covid 19).ti,ab.\n3. 1 or 2\n4. Child/\n3 not 4',
-        'Condition\n1. exp Myocardial Infarction/\n2. ("heart attack" or covid 19).ti,ab.\n3. 1 or 2\nAge\n4. Child/\n5. 3 not 4',
-        '1 exp Myocardial Infarction/\n2 ("heart attack" or covid 19).ti,ab. [mp=title,\nabstract] (12)\n3 1 or 2\n4 Child/\n5 3 not 4',
+        'Condition\n1. exp Myocardial Infarction/\n2. ("heart attack" or covid 19).ti,ab.\n'
+        "3. 1 or 2\nAge\n4. Child/\n5. 3 not 4",
+        '1 exp Myocardial Infarction/\n2 ("heart attack" or covid 19).ti,ab. [mp=title,\n'
+        "abstract] (12)\n3 1 or 2\n4 Child/\n5 3 not 4",
         'exp Myocardial Infarction/ or ("heart attack" or covid 19).ti,ab.\nNOT\nChild/',
     ],
 )
@@ -92,6 +95,19 @@ def test_numbers_that_belong_to_the_search_stay(read):
 
 
 @pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("Search filter*.ti.", '"search filter*" in title'),
+        ("#1 Search filter*[ti]\n#2 a[ti]\n#3 #1 OR #2", '"search filter*" in title'),
+        ("stage 4 Advanced cancer.ti.", '"stage 4 advanced cancer" in title'),
+        ("1 year survival.ti.", '"1 year survival" in title'),
+    ],
+)
+def test_words_that_look_like_layout_stay(read, text, reading):
+    assert read(text).lines[0].reading == reading
+
+
+@pytest.mark.parametrize(
     ("text", "problem"),
     [
         ("", "empty"),
@@ -101,6 +117,7 @@ def test_numbers_that_belong_to_the_search_stay(read):
         ("1. Asthma/\nCough/\n2. Child/\n3. 1 and 2", "has no number"),
         ("1. Asthma/\n2. Child/\n3. Cough/\n4. 1 or 2 3", "is an operator missing"),
         ("Wheezing review\nAsthma/\nChild/\n1 and 2", "may be a title"),
+        ("Asthma/\nAge groups\nChild/\n1 and 2", "line 2: this may be a title"),
         ("Asthma/\nChild/\n1 and 2\nEnglish only", "last line is no search"),
         ("x" * 100_001, "more than 100,000 characters"),
         ("a.tw.\n" * 2001, "more than 2,000 lines"),

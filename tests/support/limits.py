@@ -25,7 +25,7 @@ def clauses(query):
 
 
 def _disjuncts(rule):
-    """Lucene multiplies out each alternative that is longer than a word. Gives (terms, is one word) of each."""
+    """Lucene multiplies out alternatives that are longer than a word. Gives each as (terms, is a word)."""
     [(kind, body)] = rule.items()
     if kind not in ("any_of", "all_of"):
         return [(1, True)]

@@ -37,7 +37,7 @@ def article(
     pmid, title="Untitled", *, inside="", citation="", headings=("Humans",), version=1, revised=2020, **rest
 ):
     mesh = "".join(
-        f'<MeshHeading><DescriptorName UI="{key(name)}" MajorTopicYN="N">{name}</DescriptorName></MeshHeading>'
+        f'<MeshHeading><DescriptorName UI="{key(name)}">{name}</DescriptorName></MeshHeading>'
         for name in headings
     )
     return f"""<PubmedArticle><MedlineCitation Status="MEDLINE" {rest.get("attributes", "")}>

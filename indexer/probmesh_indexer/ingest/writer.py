@@ -169,9 +169,10 @@ class Writer:
         if isinstance(after, Entry) and after != before:
             summary.origins[after.origin] += 1
             summary.models |= {after.model} - {""}
-            summary.unplaced_headings |= self._job.index.vocabulary.unplaced(
-                h.id for h in after.citation.mesh
-            )
+            if not after.headings_ignored:
+                summary.unplaced_headings |= self._job.index.vocabulary.unplaced(
+                    h.id for h in after.citation.mesh
+                )
 
 
 def _outcome(before: State | None, incoming: State, after: State) -> str:

@@ -29,10 +29,14 @@ def read_records(path: Path, on_bytes: Callable[[int], object] = lambda count: N
 def _read(stream: io.BufferedReader) -> Iterator[Record]:
     head = stream.peek(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
     if head.startswith(b"<"):
+        # Other XML would be read into memory whole before it showed itself to hold no citation.
+        if b"Pubmed" not in head and b"Medline" not in head:
+            raise InputError("the file is XML, but not PubMed's")
         return read_pubmed_xml(stream)
     if head.startswith(b"{"):
         return read_json_lines(stream)
     if not head:
         raise InputError("the file is empty")
-    head[:1].decode()
+    if b"\0" in head[:4]:
+        raise UnicodeError
     raise InputError("the file is neither PubMed XML nor JSON Lines (one JSON object on each line)")

@@ -1,6 +1,7 @@
 """Click commands that report a user's mistakes without a traceback."""
 
 import errno
+import gc
 import io
 import sys
 from typing import Any
@@ -9,16 +10,26 @@ import click
 
 from probmesh.errors import ProbmeshError
 
+_ALLOCATIONS_PER_COLLECTION = 200_000
+
 
 class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.context_settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as a program. Collecting garbage while modules load, and again at exit, is a fifth of a search."""
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        try:
+            return super().__call__(*args, **kwargs)
+        finally:
+            gc.freeze()
+
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             # Results are data for other programs, so they must not depend on the locale.
-            sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="", write_through=False)
         try:
             return super().invoke(ctx)
         except ProbmeshError as error:

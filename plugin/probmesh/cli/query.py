@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from probmesh.cli.base import Command, note
+from probmesh.cli.base import Command, note, warn
 from probmesh.cli.options import EXISTING_FILE, engine_options, known_option
 from probmesh.cli.strategy_input import (
     GivenStrategy,
@@ -92,6 +92,8 @@ def query(
         limit = _TABLE_ROWS
     studies = read_listed(known) if known else None
     excluded = [study for path in exclude for study in read_listed(path)]
+    if nameless := [study.place for study in excluded if not study.is_identified]:
+        warn(f"{len(nameless):,} records to exclude have no PMID or DOI and may reappear; see {nameless[0]}")
     with ExitStack() as stack:
         # Excel reads a file as UTF-8 only if it starts with a byte order mark.
         stream = (

@@ -1,6 +1,7 @@
 """How a command is given its strategy."""
 
 import functools
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,7 +76,10 @@ def strategy_options(command: Callable[..., None]) -> Callable[..., None]:
         text: str | None, file: Path | None, syntax: Syntax | None, ignore_unknown: bool, **rest: Any
     ) -> None:
         from probmesh.strategy.layout.statements import MAX_CHARACTERS
+        from probmesh.vocabulary import packaged_vocabulary
 
+        # zlib runs without the interpreter's lock, so this overlaps with the imports that follow.
+        threading.Thread(target=packaged_vocabulary().preload).start()
         if (text is None) == (file is None):
             raise click.UsageError("Give a strategy, or its file with -f, but not both.")
         text = read_text(file, MAX_CHARACTERS + 1) if file else text or ""

@@ -97,7 +97,7 @@ class LocalEngine:
         (node / "logs" / "http.ports").unlink(missing_ok=True)
         # The node gets none of the caller's other variables, which may hold secrets.
         environment = {
-            "PATH": os.defpath,
+            "PATH": os.environ.get("PATH", os.defpath),
             "LANG": "C.UTF-8",
             "OPENSEARCH_JAVA_HOME": str(prefix / "lib" / "jvm"),
             "OPENSEARCH_PATH_CONF": str(node / "config"),

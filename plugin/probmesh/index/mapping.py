@@ -78,7 +78,7 @@ def mappings(profile: Profile) -> dict[str, Any]:
         fields.DOI: _KEYWORD | {"normalizer": "lowercase"},
         "other_abstracts": {"type": "text", "index": False},
         profile.odds_field: {"type": "rank_features"},
-        profile.binary_field: {"type": "keyword", "doc_values": False},
+        profile.binary_field: {"type": "keyword"},
     }
     for path in Values:
         name, _, subfield = path.partition(".")

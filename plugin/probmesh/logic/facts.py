@@ -10,14 +10,16 @@ class Facts:
     """All that follows from some nodes being true, or from their being false."""
 
     def __init__(self, nodes: Iterable[Node], value: bool) -> None:
-        self.support = 0
+        self.mentioned = 0
+        self.atoms: set[object] = set()
         self._known: dict[Node, bool] = {}
         self._present: list[Terms] = []
         self._absent: list[Terms] = []
         self._true_disjunctions: list[Or] = []
         self._false_conjunctions: list[And] = []
         for node in nodes:
-            self.support |= node.support
+            self.mentioned |= node.mentioned
+            self.atoms |= node.atoms
             self._assume(node, value)
 
     def _assume(self, node: Node, value: bool) -> None:
@@ -55,6 +57,10 @@ class Facts:
             if aspect.implies(terms.aspect):
                 mask |= terms.headings
         return mask
+
+
+def are_related(node: Node, other: Node | Facts) -> bool:
+    return bool(node.mentioned & other.mentioned) or not node.atoms.isdisjoint(other.atoms)
 
 
 def _implies(narrow: Terms, wide: Terms) -> bool:

@@ -9,19 +9,18 @@ from probmesh.index.fields import Dates, Values, Words
 from probmesh.index.terms import Aspect
 from probmesh.logic.patterns import Pattern, Word
 
-_HASHED_BITS = 8192
-
 
 class _Leaf:
-    """`support` has a bit for all that a node mentions: two nodes with no common bit are unrelated."""
+    """A node mentions some headings, as a mask, and some other leaves, its `atoms`."""
 
     size = 1
     depth = 1
     is_certain = True
+    mentioned = 0
 
     @cached_property
-    def support(self) -> int:
-        return 1 << hash(self) % _HASHED_BITS
+    def atoms(self) -> frozenset[object]:
+        return frozenset([self])
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,11 @@ class Terms(_Leaf):
     aspect: Aspect
     headings: int
     is_certain = False
+    atoms = frozenset()
 
-    @cached_property
-    def support(self) -> int:
-        return self.headings << _HASHED_BITS
+    @property
+    def mentioned(self) -> int:  # type: ignore[override]
+        return self.headings
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,12 @@ class _Compound:
         return frozenset(self.operands)
 
     @cached_property
-    def support(self) -> int:
-        return reduce(or_, (operand.support for operand in self.operands), 0)
+    def mentioned(self) -> int:
+        return reduce(or_, (operand.mentioned for operand in self.operands), 0)
+
+    @cached_property
+    def atoms(self) -> frozenset[object]:
+        return frozenset().union(*(operand.atoms for operand in self.operands))
 
     @cached_property
     def size(self) -> int:

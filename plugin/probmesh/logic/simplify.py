@@ -5,13 +5,16 @@ The t-norm takes two mentions of a term for independent events. Every rewrite he
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 
 from probmesh.index.terms import Aspect
-from probmesh.logic.facts import Facts
+from probmesh.logic.facts import Facts, are_related
 from probmesh.logic.nodes import FALSE, TRUE, And, Node, Not, Or, Terms
 
 # A shared part of this many terms is factored out, which keeps a query from doubling with every line.
 _WORTH_FACTORING = 8
+# An operand is held against only this many others, so that thousands which share a term take linear time.
+_MOST_FACTS = 64
 
 
 def negation(node: Node) -> Node:
@@ -62,22 +65,34 @@ def _combined(kind: type[And | Or], operands: list[Node]) -> Node:
 
 def _substituted(kind: type[And | Or], operands: list[Node]) -> list[Node] | None:
     """An operand of AND matters only where the others are true, and one of OR only where they are false."""
-    seen = shared = 0
-    for operand in operands:
-        shared |= seen & operand.support
-        seen |= operand.support
-    involved = [position for position, operand in enumerate(operands) if operand.support & shared]
+    involved = _sharing_a_term(operands)
     result = list(operands)
     for position in involved:
         operand = result[position]
         if isinstance(operand, And | Or | Not | Terms):
-            related = (result[p] for p in involved if p != position and result[p].support & operand.support)
-            result[position] = _given(operand, Facts(related, kind is And))
+            related = (result[p] for p in involved if p != position and are_related(operand, result[p]))
+            result[position] = _given(operand, Facts(islice(related, _MOST_FACTS), kind is And))
     return result if result != operands else None
 
 
+def _sharing_a_term(operands: list[Node]) -> list[int]:
+    """The positions of the operands that mention something which another does, the smallest first."""
+    seen = shared = 0
+    seen_atoms: set[object] = set()
+    shared_atoms: set[object] = set()
+    for operand in operands:
+        shared |= seen & operand.mentioned
+        seen |= operand.mentioned
+        shared_atoms |= seen_atoms & operand.atoms
+        seen_atoms |= operand.atoms
+    positions = (
+        p for p, o in enumerate(operands) if o.mentioned & shared or not o.atoms.isdisjoint(shared_atoms)
+    )
+    return sorted(positions, key=lambda position: operands[position].size) if shared or shared_atoms else []
+
+
 def _given(node: Node, facts: Facts) -> Node:
-    if not node.support & facts.support:
+    if not are_related(node, facts):
         return node
     if (value := facts.value_of(node)) is not None:
         return TRUE if value else FALSE
@@ -111,5 +126,6 @@ def _factored(kind: type[And | Or], operands: list[Node]) -> list[Node] | None:
             factored = _build(
                 inner, [*(part for part in group[0].operands if part in common), _build(kind, rests)]
             )
-            return [*(operand for operand in operands if operand not in group), factored]
+            taken = set(group)
+            return [*(operand for operand in operands if operand not in taken), factored]
     return None

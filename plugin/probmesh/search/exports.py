@@ -71,7 +71,7 @@ def _ris_tags(hit: Hit) -> Iterator[tuple[str, str]]:
     yield from (
         ("KW", word) for word in (*(hit.mesh_headings if hit.origin != "predicted" else ()), *hit.keywords)
     )
-    yield from (("ID", hit.id), ("AN", hit.pmid), ("DB", "PubMed" if hit.pmid else "probmesh"))
+    yield from (("ID", hit.id), ("AN", hit.pmid), ("DB", "PubMed" if hit.pmid.isdecimal() else "probmesh"))
     yield "UR", f"https://pubmed.ncbi.nlm.nih.gov/{hit.pmid}/" if hit.pmid.isdecimal() else ""
     found = "also" if hit.binary else "not"
     remark = f"probmesh probability {hit.probability:.3g}; {found} found by binary search"

@@ -27,10 +27,15 @@ class Listed:
 
     id: str = ""
     doi: str = ""
+    place: str = ""
+
+    @property
+    def is_identified(self) -> bool:
+        return bool(self.id or self.doi)
 
     @property
     def label(self) -> str:
-        return self.id or self.doi
+        return self.id or self.doi or f"{self.place}, which has neither a PMID nor a DOI"
 
 
 def read_listed(path: str | PathLike[str]) -> list[Listed]:
@@ -38,11 +43,10 @@ def read_listed(path: str | PathLike[str]) -> list[Listed]:
     text = read_text(Path(path))
     with reading(path):
         listed = list(_entries(text))
-        if nameless := [number for number, entry in enumerate(listed, start=1) if not entry.label]:
-            raise InputError(
-                f"{len(nameless)} records have neither a PMID nor a DOI; the first is record {nameless[0]}"
-            )
-    return list(dict.fromkeys(listed))
+        if listed and not any(entry.is_identified for entry in listed):
+            raise InputError("none of its records has a PMID or a DOI")
+    placed = (e if e.is_identified else Listed(place=f"record {n}") for n, e in enumerate(listed, start=1))
+    return list(dict.fromkeys(placed))
 
 
 def as_listed(identifier: "str | int | Listed") -> Listed:

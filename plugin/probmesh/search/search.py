@@ -187,5 +187,5 @@ class Search:
 def _matching(listed: list[Listed]) -> Query:
     """A DOI stands in only for a missing PMID, since errata and conference abstracts may share one."""
     identifiers = [study.id for study in listed if study.id]
-    dois = [study.doi.lower() for study in listed if not study.id]
+    dois = [study.doi.lower() for study in listed if study.doi and not study.id]
     return boolean(should=[with_values(fields.ID, identifiers), with_values(fields.DOI, dois)])

@@ -90,4 +90,4 @@ def _known_outcome(study: KnownStudy) -> str:
         )
     if study.loss:
         return f"lost at line {study.loss.line}: {study.loss.reason}"
-    return "a hit, but excluded" if study.excluded else "not in the index"
+    return "a hit, but excluded" if study.excluded else "not found in the index"

@@ -14,7 +14,7 @@ from probmesh.strategy.parsing import ovid, pubmed
 from probmesh.strategy.parsing.dialects import detect_syntax, refuse_foreign
 from probmesh.strategy.parsing.names import protect_names
 from probmesh.strategy.part import Part
-from probmesh.strategy.statement import Statement, Syntax, list_lines
+from probmesh.strategy.statement import Syntax, list_lines
 from probmesh.vocabulary import Vocabulary
 from probmesh.vocabulary.qualifiers import QUALIFIERS
 
@@ -99,13 +99,13 @@ def _unused(parts: dict[int, Part]) -> list[int]:
 
 
 def _refuse_doubtful_title(layout: Layout, unused: list[int]) -> None:
-    """Without line numbers, a title that is taken for line 1 shifts every reference by one."""
-    first, *others = layout.statements
-    may_be_shifted = not layout.is_numbered and len(others) > 1 and others[-2].number in unused
-    if may_be_shifted and not has_search_syntax(first.text) and has_search_syntax(others[0].text):
-        raise Statement(1, first.text).error(
-            "this may be a title or a search: remove it, or number the lines"
-        )
+    """Without line numbers, a title taken for a line shifts later references, which strands a line."""
+    statements = layout.statements
+    if layout.is_numbered or len(statements) < 3 or statements[-2].number not in unused:
+        return
+    prose = [statement for statement in statements if not has_search_syntax(statement.text)]
+    if prose and 2 * len(prose) < len(statements):
+        raise prose[0].error("this may be a title or a search: remove it, or number the lines")
 
 
 def _unknown_error(unknowns: list[Unknown], vocabulary: Vocabulary) -> StrategyError:

@@ -15,6 +15,7 @@ from probmesh.vocabulary.names import name_key
 _PUBLICATION_TYPES = "V"
 _STUDY_DESIGNS = "V03"
 _SUGGESTIONS = 4
+_SEARCH_COLUMNS = ("by_entry_term", "by_tree_number", "tree_numbers", "by_name", "names", "by_breadth", "ids")
 _OUTSIDE_THE_TREES = {"D005260", "D008297"}  # Female and Male
 
 
@@ -116,8 +117,11 @@ class Vocabulary:
 
         rows = [line.split("\t") for line in self._column("by_name") + self._column("by_entry_term")]
         keys = [row[0] for row in rows]
-        close = process.extract(name_key(name), keys, scorer=fuzz.ratio, limit=200, score_cutoff=50)
-        headings = dict.fromkeys(rows[position][-1] for _, _, position in close)
+        close = process.extract(name_key(name), keys, scorer=fuzz.ratio, limit=200, score_cutoff=60)
+        alike = [rows[position][-1] for _, _, position in close]
+        # There is no Clavicle Fractures, but there is Clavicle.
+        of_its_words = [heading for word in name_key(name).split()[:10] for heading in self.find(word)]
+        headings = dict.fromkeys([*alike[:2], *of_its_words, *alike])
         return tuple(self.name(heading) for heading in filter(among, headings))[:_SUGGESTIONS]
 
     def subtree(self, heading: str) -> set[str]:
@@ -144,6 +148,11 @@ class Vocabulary:
 
     def parents(self, heading: str) -> set[str]:
         return self._owners({number.rpartition(".")[0] for number in self.tree_numbers(heading)}) - {heading}
+
+    def preload(self) -> None:
+        """Inflate all that reading a strategy may need."""
+        for column in _SEARCH_COLUMNS:
+            self._column(column)
 
     def _owners(self, tree_numbers: set[str]) -> set[str]:
         return {owner for number in tree_numbers for owner in self._starting("by_tree_number", number + "\t")}

@@ -12,11 +12,14 @@ _COUNT = r"\d{1,3}(?:[,.]\d{3})+|\d+"
 _TRAILING_COUNT = re.compile(
     rf"(?P<gap>\s+|(?=\())(?:\((?P<round>{_COUNT})\)|(?:{_COUNT}))(?: (?:results|hits))?$"
 )
-_AFTER_THE_COUNT = re.compile(r"(?<=\d)\s+(?:\d\d?:\d\d:\d\d|(?:Advanced|Basic)\b.*)$")
+_AFTER_THE_COUNT = re.compile(
+    r"(?<=\d)(?:\s+\d\d?:\d\d:\d\d|(?:\t|  )(?:Advanced|Basic)(?:\s+(?:Display|Results|More))*)$"
+)
 _SORT_ORDER = re.compile(
     r"\sSort by: (?:Most Recent|Best Match|Relevance|Publication Date|First Author|Journal)", re.I
 )
-_SEARCH_PREFIX = re.compile(r"(?:Add\s+)?Search(?::\s*|\s+(?!AND\b|OR\b|NOT\b|Engine\b|\[)|(?=[(\"]))")
+_EVIDENT_PREFIX = re.compile(r"(?:Add\s+)?Search(?::\s+(?!or\b|and\b)|\s*(?=[(\"#]))")
+_POSSIBLE_PREFIX = re.compile(r"(?:Add\s+)?Search\s+(?!AND\b|OR\b|NOT\b|Engine\b|\[)")
 _AWAITS_A_NUMBER = re.compile(r"(?:[=:/,#-](?<![\w\")]/)|\b(?:or|and) ?/|\b(?:from|limit|last))$", re.I)
 _LONE_NUMBER = re.compile(rf"#?(?P<number>{_COUNT})\.?")
 
@@ -77,8 +80,16 @@ def without_counts(statements: list[Statement], counted: set[int]) -> list[State
     return [replace(s, text=splits[s.number][0]) if s.number in splits else s for s in statements]
 
 
-def without_search_prefix(line: str) -> str:
-    return line[prefix.end() :] if (prefix := _SEARCH_PREFIX.match(line)) else line
+def have_search_prefixes(lines: list[str]) -> bool:
+    """Whether `Search` is PubMed's prefix here. In `Search filter*.tw.` it is a word like any other."""
+    searches = [line for line in lines if shapes.has_search_syntax(line)]
+    prefixed = sum(bool(_POSSIBLE_PREFIX.match(line) or _EVIDENT_PREFIX.match(line)) for line in searches)
+    return 2 * prefixed > len(searches) and (prefixed > 1 or "[" in searches[0])
+
+
+def without_search_prefix(line: str, is_expected: bool) -> str:
+    prefix = _EVIDENT_PREFIX.match(line) or (_POSSIBLE_PREFIX.match(line) if is_expected else None)
+    return line[prefix.end() :] if prefix else line
 
 
 def _split_count(line: str) -> tuple[str, re.Match[str] | None]:

@@ -7,7 +7,8 @@ from itertools import pairwise
 from probmesh.strategy.layout import shapes
 
 _NUMBER = re.compile(
-    r"(?P<hash>#\s?)?(?P<number>\d{1,4})(?:(?P<mark>\s?[.:)]\s+|\s*\t)|\.(?![a-z]{2}(?:[,.]|$))|\s+|(?=[#(]))\s*(?=\S)",
+    r"(?P<hash>#\s?|[(\[](?=\d+[)\]]\s))?(?P<number>\d{1,4})"
+    r"(?:(?P<mark>\s?[.:)\]]\s+| - |\s*\t)|\.(?![a-z]{2}(?:[,.]|$))|\s+|(?=[#(]))\s*(?=\S)",
     re.I | re.ASCII,
 )
 
@@ -39,7 +40,9 @@ def is_reversed(rows: list[Row]) -> bool:
 def _row(line: str) -> Row:
     match = _NUMBER.match(line)
     # In `4 and 5` the 4 is a reference.
-    if not match or (shapes.starts_with_operator(line[match.end() :]) and not match["mark"]):
+    if not match or (
+        shapes.starts_with_operator(line[match.end() :]) and (line[0] == "(" or not match["mark"])
+    ):
         return Row(line)
     return Row(line, int(match["number"]), line[match.end() :], bool(match["hash"] or match["mark"]))
 

@@ -10,6 +10,7 @@ _STARTS_WITH_OPERATOR = re.compile(rf"{OPERATOR}(?=[\s(\"#]|$)(?!\s*/)", re.I)
 _ENDS_WITH_OPERATOR = re.compile(rf"(?:(?:^|[\s)\]/]|\.[a-z]{{2}}\.){OPERATOR}|(?:^|\s)exp|[,(])$", re.I)
 _CLOSED = re.compile(rf"(?:[])/\"]|/[a-z]{{2}}(?:, ?[a-z]{{2}})*+|{_SUFFIX})$", re.I)
 _REFERENCES = re.compile(rf"(?:[\s\d#(),/-]|\b{OPERATOR}\b)+", re.I)
+_GLUED_OPERATOR = re.compile(r"(?<=[\d) ])(and|or|not)(?=[\d#( ])", re.I)
 _COMMAND = re.compile(r"(?:limit #?\d+ to|remove duplicates from)\b", re.I)
 _SEARCH_SYNTAX = re.compile(
     rf"\w[*$]|[\w\")]/(?:[a-z]{{2}})?(?:$|[\s),])|[\w*$?\")]{_SUFFIX}(?:$|[\s)])"
@@ -46,6 +47,16 @@ def ends_in_field(line: str) -> bool:
 def is_combination(line: str) -> bool:
     """Whether the line only combines or limits other lines."""
     return bool(_COMMAND.match(line) or (_REFERENCES.fullmatch(line) and re.search(r"\d", line)))
+
+
+def tidied(line: str) -> str:
+    """`#1AND#2.` as `#1 AND #2`. A line that does more than combine others is left alone."""
+    spaced = _GLUED_OPERATOR.sub(r" \1 ", line.rstrip(".;"))
+    return (
+        " ".join(spaced.split())
+        if _REFERENCES.fullmatch(spaced) and re.search(r"\d", spaced)
+        else " ".join(line.split())
+    )
 
 
 def has_search_syntax(line: str) -> bool:

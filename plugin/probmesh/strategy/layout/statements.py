@@ -80,6 +80,7 @@ class _Gatherer:
         self._step = -1 if is_reversed(rows) else 1
         self._drafts: list[_Draft] = []
         self._counted: set[int] = set()
+        self._has_prefixes = histories.have_search_prefixes([row.rest or row.text for row in rows])
         self._has_references = any(shapes.is_combination(row.text) or "#" in row.text for row in rows)
 
     def gather(self) -> Layout:
@@ -100,7 +101,7 @@ class _Gatherer:
         statements = histories.without_counts(
             [d.statement() for d in self._drafts[:: self._step]], self._counted
         )
-        self._layout.statements = [Statement(s.number, " ".join(s.text.split())) for s in statements]
+        self._layout.statements = [Statement(s.number, shapes.tidied(s.text)) for s in statements]
         return self._layout
 
     @property
@@ -118,10 +119,18 @@ class _Gatherer:
                 f"this line number is {'used twice' if used else 'out of order'}", number, line
             )
         self._drafts.append(_Draft(number, ""))
-        self._continue(histories.without_search_prefix(line))
+        search = histories.without_search_prefix(line, self._has_prefixes)
+        if search != line and len(self._rows) == 1 and search[:1].isalpha():
+            self._warn(number, "the word Search was taken for the prefix of PubMed's history")
+        self._continue(search)
 
     def _continue(self, line: str) -> None:
         draft = self._drafts[-1]
+        if broken := re.search(r"[a-z]{2,30}-$", draft.text[-40:]):
+            self._warn(
+                draft.number,
+                f"the hyphen of {broken[0]!r} was kept: remove it if it splits a word",
+            )
         draft.extend(line)
         draft.text, had_count = histories.without_evident_count(draft.text)
         if had_count:
@@ -147,8 +156,8 @@ class _Gatherer:
             self._warn(self._expected, "this line has no number, and was numbered by its position")
             self._begin(self._expected, line)
         elif is_search or following is None:
-            problem = f"the text after line {last.number if last else 0} has no number and continues no line"
-            raise StrategyError(f"{problem}: number it or remove it", None, line)
+            problem = f"the text after line {self._expected - self._step} has no number and continues no line"
+            raise StrategyError(f"{problem}: number or remove it", None, line)
         else:
             self._skip(line)
 
@@ -157,14 +166,14 @@ class _Gatherer:
         is_prose = not shapes.has_search_syntax(line)
         if last is None and not is_last and is_prose and _TITLE.search(line):
             self._skip(line)
+        elif last and line.startswith("["):
+            self._continue(line)
         elif last and is_prose and is_last and (self._has_references or shapes.ends_in_field(last.text)):
             raise StrategyError(
                 "the last line is no search, or leaves out all the others", self._expected, line
             )
         elif last and last.may_go_on and not self._has_references and shapes.has_search_syntax(last.text):
             self._join(last.number, line)
-        elif last and line.startswith("["):
-            self._continue(line)
         else:
             self._begin(self._expected, line)
 

@@ -1,6 +1,7 @@
 """What a term means under PubMed's tags."""
 
 import re
+from dataclasses import replace
 
 from probmesh.index.fields import VALUE_GAP, Dates, Values, Words
 from probmesh.logic.patterns import Near, Word
@@ -78,6 +79,20 @@ _DATES = {
     "dcom": (Dates.COMPLETED,),
     "mhda": (Dates.INDEXED,),
     "lr": (Dates.REVISED,),
+}
+# PubMed's own filters write these without spaces.
+_FILTER_NAMES = {
+    name.replace(" ", ""): name
+    for name in (
+        *(
+            "case reports",
+            "clinical study",
+            "clinical trial",
+            "comparative study",
+            "controlled clinical trial",
+        ),
+        *("multicenter study", "observational study", "randomized controlled trial", "systematic review"),
+    )
 }
 _EXPLODING = ("mh", "majr", "sh", "pt")
 _PROXIMITY = re.compile(r"~([0-9]{1,9})")
@@ -188,6 +203,7 @@ def _filter(scope: Scope, term: Term, tag: str) -> Part:
         return part
     if tag == "sb":
         raise scope.error(f"the subset {term.text!r} is not supported: write its search out", term.column)
-    if scope.vocabulary.find_publication_type(term.text):
-        return headings.publication_type(scope, term.text, term.column, explode=True)
-    return limits.limit(scope, term)
+    name = _FILTER_NAMES.get(term.text.lower(), re.sub(r"^y_([0-9]+)$", r"last \1 years", term.text))
+    if scope.vocabulary.find_publication_type(name):
+        return headings.publication_type(scope, name, term.column, explode=True)
+    return limits.limit(scope, replace(term, text=name))

@@ -13,7 +13,12 @@ from probmesh.strategy.tree import Operator, Term, Tree
 MAX_NESTING = 60
 MAX_TERMS = 20_000
 
+# In PubMed a longer number without # is a year or a PMID.
+_DIGITS_OF_A_PUBMED_LINE = 3
 _LINE_NUMBER = re.compile(r"[0-9]{1,6}")
+_MISTYPED_SUFFIX = re.compile(
+    r"(?:\b(?:tiab|(?:ti|tw|ab)(?:[,;. ]+(?:ab|ti|kf|kw))+)|[.,;](?:tw|mp|ti|ab))\.?$", re.I
+)
 _HEADING_ID = re.compile(r"(\*?)(D[0-9]{6,9})")
 
 
@@ -94,6 +99,10 @@ class Resolver:
         scope, codes = self._scope, place.codes
         if place.is_limit:
             return limits.limit(scope, term)
+        if not codes and not term.is_quoted and (suffix := _MISTYPED_SUFFIX.search(term.text[-40:])):
+            raise scope.error(
+                f"{suffix[0].strip()!r} looks like a mistyped field, such as .ti,ab.", term.column
+            )
         if not term.is_quoted and (special := self._number_or_identifier(term, place)):
             return special
         if self._syntax is Syntax.PUBMED:
@@ -116,7 +125,8 @@ class Resolver:
                     )
                 scope.warn(f"{term.text} was read as a number in the text, not as line {term.text}")
             return None
-        if self._syntax is Syntax.OVID or self._has_other_lines:
+        is_large = len(term.text) > _DIGITS_OF_A_PUBMED_LINE and term.text.isdecimal()
+        if self._syntax is Syntax.OVID or (self._has_other_lines and not is_large):
             if is_number:
                 return self._line(tree.Reference(int(term.text), term.column), place)
             if re.fullmatch(r"[\d #,.:;/-]+", term.text):

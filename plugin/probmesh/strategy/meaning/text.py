@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 
 from probmesh.index.fields import COMBINED, Values, Words
-from probmesh.logic.nodes import Node, Or, Text, Value
+from probmesh.logic.nodes import And, Node, Not, Or, Text, Value
 from probmesh.logic.patterns import Near, Pattern, Word, any_of, phrase
-from probmesh.logic.simplify import disjunction
+from probmesh.logic.simplify import conjunction, disjunction
 from probmesh.strategy.meaning.scope import Scope
 from probmesh.strategy.part import Part, joined
 from probmesh.strategy.tree import Term
@@ -110,6 +110,9 @@ def near(scope: Scope, left: Part, right: Part, distance: int | None, column: in
     )
     if not node.size:
         raise scope.error("the two sides of adj are searched in different fields", column)
+    if conditions := [side.node for side in (left, right) if not _is_plain(side.node)]:
+        scope.warn("beside adj, a group with AND or NOT must hold as a whole, with any one of its words near")
+        node = conjunction([node, *conditions])
     relation = "directly before" if distance is None else f"within {distance} words of"
     wording, place = joined(relation, (left, right))
     return Part(node, f"({wording})", left.needs | right.needs, place)
@@ -117,10 +120,17 @@ def near(scope: Scope, left: Part, right: Part, distance: int | None, column: in
 
 def _patterns_by_fields(scope: Scope, node: Node, column: int) -> dict[frozenset[Words], Pattern]:
     found: dict[frozenset[Words], list[Pattern]] = defaultdict(list)
-    for operand in node.operands if isinstance(node, Or) else (node,):
-        if not isinstance(operand, Text):
-            raise scope.error(
-                "adj joins only words, phrases and ORs of those, not headings, AND or NOT", column
-            )
-        found[operand.fields].append(operand.pattern)
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Text):
+            found[part.fields].append(part.pattern)
+        elif isinstance(part, Or | And) and part.operands:
+            pending += (o for o in reversed(part.operands) if isinstance(part, Or) or not isinstance(o, Not))
+        else:
+            raise scope.error("adj joins only words and phrases, not headings or dates", column)
     return {fields: any_of(patterns) for fields, patterns in found.items()}
+
+
+def _is_plain(node: Node) -> bool:
+    return all(isinstance(part, Text) for part in (node.operands if isinstance(node, Or) else (node,)))

@@ -8,10 +8,11 @@ from probmesh.strategy.parsing.pubmed import tag_name
 from probmesh.strategy.statement import Statement, Syntax
 
 _BRACKETS = re.compile(r"\[[^][]*\]")
-_AFTER_A_WORD = re.compile(r'(?<=[\w*$?")]) ?\[[^][]*\]')
-_OVID_FIELD = (
-    r"(?<=[\w*$?:\")])(?:/(?:[a-z]{2})?|\. ?[a-z]{2}(?:[,.][a-z]{2})*+\.?)(?=$|\)| ?\[| ?(?:or|and|not)\b)"
-)
+_AFTER_A_WORD = re.compile(r"(?<=[\w*$?\"')]) ?\[[^][]*\]")
+_AT_THE_END = r"(?=$|\)| ?\[| ?(?:or|and|not)\b)"
+_OVID_SLASH = rf"/(?:(?:[a-z]{{2}}(?:, ?[a-z]{{2}})*+)?\.?{_AT_THE_END}|(?= ))"
+_OVID_SUFFIX = rf" ?\. ?[a-z]{{2}}(?:[,.] ?[a-z]{{2}}\b){{0,30}}+ ?\.?{_AT_THE_END}"
+_OVID_FIELD = rf"(?<=[\w*$?:\")])(?:{_OVID_SLASH}|{_OVID_SUFFIX})"
 _OVID_ONLY = re.compile(rf"{_OVID_FIELD}|\badj\d*\b|(?:^|[ (])exp |^limit #?\d+ to |^remove duplicates", re.I)
 _OVID_HABITS = re.compile(r"\w\$|^\(?\d+ (?:and|or|not) |^(?:or|and)/\d", re.I)
 

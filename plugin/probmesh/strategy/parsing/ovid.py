@@ -22,7 +22,7 @@ _CODES = rf"{_CODE}(?:(?:, ?|\.| ?\. (?={_CODE} ?\.)){_CODE})*"
 _SUFFIX = rf"\.(?:{_CODES}(?: ?\.|(?![^ )\[]))| {_CODES}(?: ?\.)?{_END})"
 # Subheadings are codes, perhaps with a gloss, or one name, whose words `protect_names` has tied together.
 _SUBHEADINGS = rf"(?: ?{_CODE}(?: ?, ?{_CODE})*(?: \([a-z &,]+\))?|Q[0-9]+|[a-z_&]{{5,}})"
-_SLASH = rf"\/(?:{_SUBHEADINGS}?{_END}|(?= ))"
+_SLASH = rf"\/(?:{_SUBHEADINGS}?\.?{_END}|(?= ))"
 _GLUED_OPERATOR = r"[*$](?:or|and) "
 _CHARACTER = rf'[^ ()"\[\].\/*$]|(?!{_SUFFIX})\.|(?!{_SLASH})\/|(?!{_GLUED_OPERATOR})[*$]'
 _WORD = rf"(?!{_OPERATOR}|{common.RANGE})(?:{_CHARACTER})+[*$]?"
@@ -31,7 +31,7 @@ _GRAMMAR = rf"""
 ?start: expression
       | LIMIT expression      -> limit
       | DEDUPLICATE           -> reference
-?expression: negatable (OPERATOR negatable)*
+?expression: negatable ((OPERATOR | NOT) negatable)*
 ?negatable: proximity
           | NOT negatable     -> negation
 ?proximity: operand
@@ -50,8 +50,8 @@ LIMIT.4: /^limit #?[0-9]{{1,6}} to\b/i
 DEDUPLICATE.4: /^(?:remove duplicates from|dedup) #?[0-9]{{1,6}}$/i
 RANGE.3: /{common.RANGE}/i
 REFERENCE.3: /{common.REFERENCE}/
-OPERATOR.3: /(?:and|or|not){_BREAK}/i
-NOT.2: /not{_BREAK}/i
+OPERATOR.3: /(?:and|or){_BREAK}/i
+NOT.3: /not{_BREAK}/i
 ADJ.3: /adj[0-9]*{_BREAK}/i
 SUFFIX.2: /{_SUFFIX}/i
 SLASH.2: /{_SLASH}/i
@@ -120,7 +120,7 @@ class _Builder(Transformer[Token, Tree]):
     def heading(self, words: Token, slash: Token) -> Tree:
         parts = _HEADING.match(words)
         assert parts
-        qualifiers = tuple(filter(None, map(str.strip, slash[1:].partition("(")[0].split(","))))
+        qualifiers = tuple(filter(None, map(str.strip, slash.strip("/.").partition("(")[0].split(","))))
         name = parts["name"].replace('"', "").strip()
         major = bool(parts["star"] or parts["early_star"] or name.startswith("*"))
         return Heading(name.lstrip("*"), column_of(words), bool(parts["exp"]), major, qualifiers)
@@ -128,14 +128,14 @@ class _Builder(Transformer[Token, Tree]):
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", transformer=_Builder())
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Builder())
 
 
 def parse(statement: Statement, text: str, warn: Warn) -> Tree:
-    for glued in (
-        re.finditer(rf"\S*{_GLUED_OPERATOR}", text, re.I) if re.search(_GLUED_OPERATOR, text, re.I) else ()
-    ):
-        warn(f"in {glued[0].strip()!r}, the letters after the truncation sign were read as an operator")
+    for glued in re.findall(rf"\b\w+{_GLUED_OPERATOR}", text, re.I):
+        warn(f"in {glued.strip()!r}, the letters after the truncation sign were read as an operator")
+    if re.search(r"\badj [0-9]+ (?!or |and )\w", text, re.I):
+        warn("a number that stands apart from adj was read as a word, not as the distance")
     tree = common.parse_with(_parser(), statement, text)
     for operators in _operators_by_group(text):
         if "or" in operators and operators & {"and", "not"}:
