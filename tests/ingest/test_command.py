@@ -44,6 +44,7 @@ def test_text_that_other_readers_lose(index):
     )
     index.ingest(index.file(article_set(record, article(2, "Cystitis and falls"))))
     assert index.found('1 cystitis.ti. and placebo.ab.\n2 limit 1 to yr="2010-2012"') == {"1"}
+    assert index.found('"The Age and Ageing"[jour]') == {"1", "2"}
     assert index.found('"Age Ageing"[jour] AND falls[tiab]') == {"2"}
 
 
@@ -72,7 +73,7 @@ def test_concurrent_writers_lose_nothing(index, connection):
         list(
             pool.map(
                 lambda part: Writer(job).write(
-                    [Citation(str(n), title="t", terms={}, **part) for n in range(50)]
+                    [Citation(str(n), str(n), title="t", terms={}, **part) for n in range(50)]
                 ),
                 parts,
             )
@@ -88,6 +89,19 @@ def test_bad_records_and_files_are_reported_and_the_rest_load(index):
     assert f"Rejected {lines}, line 2" in errors
     assert f"{cut_short}: the XML is damaged or cut short" in errors
     assert index.found("Humans/") == {"1", "3", "4", "6"}
+
+
+def test_different_studies_are_never_merged(index):
+    records = [
+        indexed(7, title="The real seventh"),
+        indexed("NA", id="a", title="First"),
+        indexed("NA", id="b", title="Second"),
+        indexed("NA", id=7, title="Row seven"),
+        indexed("NA", id="a", title="Quite another study"),
+    ]
+    errors = index.ingest(index.file("\n".join(map(json.dumps, records))), status=1).stderr
+    assert "Rejected citation a: another study has this identifier: 'First'" in errors
+    assert index.found("(real or first or second or row).ti.") == {"7", "a", "b", "id:7"}
 
 
 def test_a_heading_newer_than_the_vocabulary_is_kept_and_reported(index):

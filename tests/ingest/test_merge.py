@@ -15,7 +15,7 @@ HEADINGS = (Heading("D001249", True, ()),)
 
 def revision(year, version=1, **fields):
     fields = {"title": f"Of {year}", "mesh": HEADINGS, "indexing_method": "Manual"} | fields
-    return Entry.of(Citation("7", version=version, date_revised=str(year), **fields))
+    return Entry.of(Citation("7", "7", version=version, date_revised=str(year), **fields))
 
 
 ENTRIES = st.builds(
@@ -23,6 +23,7 @@ ENTRIES = st.builds(
     st.builds(
         Citation,
         st.just("7"),
+        pmid=st.just("7"),
         version=st.integers(1, 2),
         title=st.sampled_from("ab"),
         abstract=st.sampled_from(["", "c"]),
@@ -66,7 +67,7 @@ def test_only_a_later_revision_revives_a_deleted_citation():
 def test_predictions_last_as_long_as_their_text():
     stored = replace(Entry.of(Citation("7", title="a")), predictions={"D1": 0.5}, model="m")
     assert merge(stored, Entry.of(Citation("7", title="a", volume="3"))).predictions == {"D1": 0.5}
-    assert merge(stored, Entry.of(Citation("7", title="b"))).predictions == {}
+    assert merge(stored, Entry.of(Citation("7", "7", title="b"))).predictions == {}
 
 
 @given(STATES)

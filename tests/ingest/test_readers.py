@@ -26,7 +26,8 @@ def test_a_whole_article(read):
         fell.</AbstractText>
         <CopyrightInformation>Nobody</CopyrightInformation></Abstract>
       <AuthorList><Author><LastName>Author</LastName><ForeName>Example A</ForeName></Author>
-        <Author><CollectiveName>Example Group</CollectiveName></Author></AuthorList><Language>fre</Language>"""
+        <Author><CollectiveName>Example Group</CollectiveName></Author></AuthorList>
+      <Language>fre</Language>"""
     citation = """<KeywordList><Keyword>one</Keyword></KeywordList>
       <KeywordList><Keyword>two</Keyword></KeywordList>
       <CommentsCorrectionsList>

@@ -18,6 +18,9 @@ def labels(tmp_path):
         "11\n22\n",
         "\ufeff11\r\n\r\n22\r\n11",
         "11, 22",
+        "1\t11\n2\t22",
+        "TY  - JOUR\nDB  - PubMed\nID  - 5\nUR  - https://pubmed.ncbi.nlm.nih.gov/11/\nER  -\n"
+        "TY  - JOUR\nPM  - 22",
         "Included studies\nPMID: 11\nhttps://pubmed.ncbi.nlm.nih.gov/22/",
         "PMID\n11.0\n22.0",
         'Our studies\n\n"Title";"PubMed ID"\n"A; b";11\n;\n"C";"22"',

@@ -31,7 +31,7 @@ TERMS = [*WORDS, "hea$", "attack$1", "tumo?r", "wom#n", "tumo?r*", "h*t", "pseud
 
 def random_operand(random):
     phrases = [
-        " ".join(random.choices(TERMS, k=random.choice([1, 1, 1, 2]))) for _ in range(random.randint(1, 3))
+        " ".join(random.choices(TERMS, k=random.choice([1, 1, 2, 2, 3]))) for _ in range(random.randint(1, 8))
     ]
     return f"({' or '.join(phrases)})"
 
@@ -93,6 +93,7 @@ def texts(new_index):
     [
         ("crohn$ disease.ti.", {"crohn"}),
         ("Crohn’s disease.ti.", {"crohn"}),
+        ("crohn?s disease.ti.", {"crohn"}),
         ("tnf-alpha.ti. and sjogren.ti.", {"crohn"}),
         ("1999_2000del[tiab]", {"deletion"}),
         ("(pre$ adj3 birth).tw.", {"birth"}),
@@ -122,6 +123,13 @@ def test_many_words_stay_within_the_limits(texts):
     clause = texts.open().translate(strategy)
     assert limits.clauses(clause) < 20
     assert texts.found(strategy) == {"birth"}
+
+
+def test_phrases_on_both_sides_of_adj_are_not_multiplied_out(texts):
+    left, right = (" or ".join(f"health {side}{n}*" for n in range(40)) for side in ("left", "right"))
+    strategy = f"((crohn disease or {left}) adj3 (tnf alpha or {right})).ti,ab,kf."
+    assert limits.clauses(texts.open().translate(strategy)) < limits.MAX_CLAUSES
+    assert texts.found(strategy) == {"crohn"}
 
 
 def test_too_many_clauses_is_a_clear_error(texts):

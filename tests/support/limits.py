@@ -30,6 +30,8 @@ def _disjuncts(rule):
     if kind not in ("any_of", "all_of"):
         return [(1, True)]
     parts = [_disjuncts(inner) for inner in body["intervals"]]
+    if "filter" in body:
+        return [(1 + sum(terms for part in parts for terms, _ in part), False)]
     if kind == "any_of":
         flat = [disjunct for part in parts for disjunct in part]
         words = sum(terms for terms, is_word in flat if is_word)

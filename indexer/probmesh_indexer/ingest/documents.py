@@ -48,7 +48,6 @@ class Documents:
             fields.HEADINGS_IGNORED: state.headings_ignored,
             fields.MODEL: state.model,
             fields.PREDICTIONS: state.predictions,
-            fields.LAST_DELETION: state.last_deletion,
             Words.HEADINGS.value: sorted(
                 self._vocabulary.name(h) if h in self._vocabulary else given_names.get(h) or h
                 for h in headings
@@ -64,16 +63,14 @@ class Documents:
 
 
 def state_of(document: dict[str, Any]) -> State:
-    last_deletion = document.get(fields.LAST_DELETION, "")
     if document.get(fields.DELETED):
-        return Deletion(document[fields.ID], document["version"], last_deletion)
+        return Deletion(document[fields.ID], document["version"], document[fields.LAST_DELETION])
     return Entry(
         msgspec.convert(document, Citation),
         by_person=document.get(fields.BY_PERSON, False),
         headings_ignored=document.get(fields.HEADINGS_IGNORED, False),
         predictions=document.get(fields.PREDICTIONS, {}),
         model=document.get(fields.MODEL, ""),
-        last_deletion=last_deletion,
     )
 
 
@@ -82,9 +79,9 @@ def _spaced(camel_case: str) -> str:
 
 
 def _author_forms(author: str) -> list[str]:
-    """`Smith, Jane M` is searched for as that, and as `Smith JM`."""
+    """`Smith, Jane M` is searched for as that, as `Jane M Smith` and as `Smith JM`."""
     family, _, given = author.partition(", ")
     initials = "".join(
         name if name.isupper() else name[0] for name in given.split(",")[0].replace("-", " ").split()
     )
-    return [author, f"{family} {''.join(words(initials))}"] if initials else [author]
+    return [author, f"{given} {family}", f"{family} {''.join(words(initials))}"] if initials else [author]

@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass, field, fields, replace
 
+from rapidfuzz import fuzz
+
+from probmesh.errors import InputError
 from probmesh.index.fields import Origin
 from probmesh_indexer.citation import Citation, Deletion
 from probmesh_indexer.indexer import Text
+
+# How alike, in per cent, a corrected title is to the original.
+_SAME_TITLE = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +22,6 @@ class Entry:
     headings_ignored: bool = False
     predictions: dict[str, float] = field(default_factory=dict)
     model: str = ""
-    last_deletion: str = ""
 
     @classmethod
     def of(cls, citation: Citation, *, headings_ignored: bool = False) -> "Entry":
@@ -37,8 +42,12 @@ class Entry:
 State = Entry | Deletion
 
 
+class DifferentStudy(InputError):
+    """Two records that have no PMID share an identifier, and are not of the same study."""
+
+
 def merge(stored: State | None, incoming: State) -> State:
-    """What to store. Predictions stay for as long as the text that they were made from."""
+    """What to store. Predictions and the user's own terms stay as long as the text that they came from."""
     if stored is None:
         return incoming
     if isinstance(incoming, Deletion):
@@ -46,20 +55,33 @@ def merge(stored: State | None, incoming: State) -> State:
     if isinstance(stored, Deletion):
         citation = incoming.citation
         reissued = citation.version > stored.version or (stored.date and citation.date_revised > stored.date)
-        return replace(incoming, last_deletion=stored.date) if reissued else stored
-    merged = replace(_revise(stored, incoming), last_deletion=stored.last_deletion, predictions={}, model="")
-    if merged.needs_model and Text.of(merged.citation) == Text.of(stored.citation):
-        return replace(merged, predictions=stored.predictions, model=stored.model)
-    return merged
+        return incoming if reissued else stored
+    _refuse_other_study(stored.citation, incoming.citation)
+    merged = replace(_revise(stored, incoming), predictions={}, model="")
+    if Text.of(merged.citation) != Text.of(stored.citation):
+        return merged
+    if merged.citation.terms is None:
+        merged = replace(merged, citation=replace(merged.citation, terms=stored.citation.terms))
+    return (
+        replace(merged, predictions=stored.predictions, model=stored.model) if merged.needs_model else merged
+    )
+
+
+def _refuse_other_study(old: Citation, new: Citation) -> None:
+    if new.pmid or not (old.title and new.title):
+        return
+    has_other_doi = old.doi and new.doi and old.doi.lower() != new.doi.lower()
+    if fuzz.ratio(old.title.lower(), new.title.lower()) < (100 if has_other_doi else _SAME_TITLE):
+        raise DifferentStudy(f"another study has this identifier: {old.title[:80]!r}")
 
 
 def _delete(stored: State, deletion: Deletion) -> State:
     if isinstance(stored, Deletion):
         return Deletion(stored.id, max(stored.version, deletion.version), max(stored.date, deletion.date))
-    replayed = deletion.date and deletion.date <= stored.last_deletion
-    if replayed or stored.citation.version > deletion.version:
+    citation = stored.citation
+    if citation.version > deletion.version or (deletion.date and citation.date_revised > deletion.date):
         return stored
-    return replace(deletion, date=max(deletion.date, stored.citation.date_revised))
+    return replace(deletion, date=deletion.date or citation.date_revised)
 
 
 def _revise(stored: Entry, incoming: Entry) -> Entry:

@@ -4,7 +4,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -17,7 +17,7 @@ from probmesh.index.fields import Origin
 from probmesh_indexer.citation import Citation, Deletion, Reject
 from probmesh_indexer.indexer import Indexer, Text
 from probmesh_indexer.ingest.documents import Documents, state_of
-from probmesh_indexer.ingest.merge import Entry, State, merge
+from probmesh_indexer.ingest.merge import DifferentStudy, Entry, State, merge
 
 _ATTEMPTS = 9
 _FIRST_PAUSE_S = 0.1
@@ -92,10 +92,7 @@ class Writer:
     def _attempt(self, pending: dict[str, list[State]], summary: Summary) -> dict[str, list[State]]:
         """Write what can be written, and return what has to be tried again."""
         stored = self._fetch(list(pending))
-        merged = {
-            key: reduce(merge, rest, merge(stored[key].state, first))
-            for key, (first, *rest) in pending.items()
-        }
+        merged = {key: _folded(key, stored[key].state, states, summary) for key, states in pending.items()}
         merged |= self._predict(merged)
         results = self._bulk(
             {key: state for key, state in merged.items() if state != stored[key].state}, stored
@@ -109,7 +106,7 @@ class Writer:
                 summary.rejects.append(Reject(f"citation {key}", describe_failure(result)))
             elif "error" in result:
                 raise EngineError(f"the engine did not store citation {key}: {describe_failure(result)}")
-            else:
+            elif pending[key]:
                 self._count(summary, stored[key].state, pending[key], state)
         return again
 
@@ -173,6 +170,18 @@ class Writer:
                 summary.unplaced_headings |= self._job.index.vocabulary.unplaced(
                     h.id for h in after.citation.mesh
                 )
+
+
+def _folded(key: str, stored: State | None, incoming: list[State], summary: Summary) -> State:
+    """Merge the records in turn. One that is rejected is taken off the list."""
+    state = stored or incoming[0]
+    for record in list(incoming):
+        try:
+            state = merge(state, record)
+        except DifferentStudy as error:
+            incoming.remove(record)
+            summary.rejects.append(Reject(f"citation {key}", str(error)))
+    return state
 
 
 def _outcome(before: State | None, incoming: State, after: State) -> str:

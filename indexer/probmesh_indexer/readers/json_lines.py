@@ -20,6 +20,7 @@ MAX_LINE_LENGTH = 10_000_000
 _TEXT_FIELDS = {field.name for field in fields(Citation) if field.type is str}
 _LIST_FIELDS = {field.name for field in fields(Citation) if field.type == tuple[str, ...]}
 _INDEXING_METHODS = ("", "Manual", "Curated", "Automated")
+_PLACEHOLDERS = ("na", "n/a", "nan", "none", "null", "-")
 _HEADING_ID = re.compile(r"D\d+", re.ASCII)
 
 
@@ -66,13 +67,27 @@ def _citation(given: dict[str, Any]) -> Citation:
             # Spreadsheets and pandas turn the PMID 7 into 7.0.
             values[name] = str(value).strip() if isinstance(value, str) else str(value).removesuffix(".0")
         elif name in _LIST_FIELDS and isinstance(value, str):
-            values[name] = [value]
-    values["id"] = values.get("pmid") or values.get("id") or values.get("doi") or ""
+            values[name] = list(filter(None, map(str.strip, value.split(";"))))
+    _settle_identifier(values)
     values["indexing_method"] = str(values.get("indexing_method", "")).capitalize()
     _settle_dates(values)
     citation = msgspec.convert(values, Citation, strict=False)
     _check(citation)
-    return replace(citation, languages=tuple(language_code(name) or name for name in citation.languages))
+    return replace(
+        citation,
+        languages=tuple(language_code(name.partition("-")[0]) or name for name in citation.languages),
+    )
+
+
+def _settle_identifier(values: dict[str, Any]) -> None:
+    """Citations must not come to share an identifier by accident, since they would then be merged."""
+    for name in ("pmid", "id", "doi"):
+        if str(values.get(name)).lower() in _PLACEHOLDERS:
+            values.pop(name, None)
+    if values.get("pmid") == "0" and (values.get("id") or values.get("doi")):
+        del values["pmid"]
+    own = values.get("id") or values.get("doi") or ""
+    values["id"] = values.get("pmid") or (f"id:{own}" if str(own).isdecimal() else own)
 
 
 def _settle_dates(values: dict[str, Any]) -> None:

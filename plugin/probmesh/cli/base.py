@@ -19,7 +19,7 @@ class Command(click.Command):
         self.context_settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """Run as a program. Collecting garbage while modules load, and again at exit, is a fifth of a search."""
+        """Run as a program. Collecting garbage while modules load, and at exit, would slow every search."""
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         try:
             return super().__call__(*args, **kwargs)

@@ -84,6 +84,8 @@ def query(
         raise click.UsageError("Give --min-probability or --recall, but not both.")
     if limit is not None and show_all:
         raise click.UsageError("Give --limit or --all, but not both.")
+    if output and report and output.resolve() == report.resolve():
+        raise click.UsageError("--output and --report need different files.")
     from probmesh.search import wording
     from probmesh.search.identifiers import read_listed
 

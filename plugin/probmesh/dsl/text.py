@@ -1,7 +1,7 @@
 """Text patterns as queries that find every match, however many words share a prefix."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, combinations, permutations
 
 from probmesh.dsl.clauses import Query
@@ -9,6 +9,8 @@ from probmesh.engine.flavours import Flavour
 from probmesh.index import fields
 from probmesh.index.fields import Words
 from probmesh.logic.patterns import AnyOf, Near, Pattern, Word, alternatives, words_in
+
+_ALWAYS = {"not_overlapping": {"match": {"query": "probmeshnosuchword"}}}
 
 
 def fewest_fields(wanted: frozenset[Words]) -> list[Words]:
@@ -47,7 +49,7 @@ class TextQueries:
                     return {"match": {"query": word.spelling, **options}}
                 return {"regexp": self._flavour.regexp_rule(word.regexp) | options}
             case AnyOf():
-                return {"any_of": {"intervals": [self._rule(field, part) for part in pattern.parts]}}
+                return {"any_of": {"intervals": list(self._alternatives(field, pattern))}}
             case Near():
                 rules = [self._rule(field, part) for part in pattern.parts]
                 if pattern.ordered or len(rules) > 2 or not _may_overlap(pattern):
@@ -56,8 +58,32 @@ class TextQueries:
                 orders = [self._all_of(list(order), pattern.gaps, True) for order in permutations(rules)]
                 return {"any_of": {"intervals": orders}}
 
+    def _alternatives(self, field: Words, pattern: AnyOf) -> Iterator[Query]:
+        """Lucene multiplies out the phrases on the two sides of a proximity, lest a short one hide a longer.
+
+        Phrases of one length cannot, so they go in a group behind a filter, which Lucene leaves whole.
+        """
+        by_length: dict[int | None, list[Query]] = defaultdict(list)
+        for part in pattern.parts:
+            by_length[_length(part)].append(self._rule(field, part))
+        for length, rules in by_length.items():
+            if length in (None, 1) or len(rules) == 1:
+                yield from rules
+            else:
+                yield {"any_of": {"intervals": rules, "filter": _ALWAYS}}
+
     def _all_of(self, rules: list[Query], gaps: int, ordered: bool) -> Query:
         return {"all_of": {"intervals": rules, "max_gaps": gaps, **self._flavour.word_order(ordered)}}
+
+
+def _length(pattern: Pattern) -> int | None:
+    """The number of words in every match, if that is fixed."""
+    if isinstance(pattern, Word):
+        return 1
+    lengths = list(map(_length, pattern.parts))
+    if isinstance(pattern, AnyOf):
+        return lengths[0] if len(set(lengths)) == 1 else None
+    return None if pattern.gaps or None in lengths else sum(filter(None, lengths))
 
 
 def _may_overlap(near: Near) -> bool:

@@ -59,10 +59,6 @@ class Near:
 Pattern = Word | AnyOf | Near
 
 
-def phrase(spellings: list[str]) -> Pattern:
-    return Word(spellings[0]) if len(spellings) == 1 else Near(tuple(map(Word, spellings)))
-
-
 def any_of(patterns: list[Pattern]) -> Pattern:
     parts = tuple(dict.fromkeys(part for pattern in patterns for part in alternatives(pattern)))
     return parts[0] if len(parts) == 1 else AnyOf(parts)

@@ -12,8 +12,9 @@ from pathlib import Path
 from probmesh.errors import InputError
 from probmesh.files import read_text, reading
 
-_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_DOI = re.compile(r"10\.\d{4,9}/\S*[^\s.,;\"']")
 _PMID = re.compile(r"(?:pmid[: ]*|https?://\S*pubmed\S*/)?([0-9]{1,9})(?:\.0)?/?", re.I)
+_RANK = re.compile(r"^\s*([0-9]+)[.),;\s]+(?=\S+\s*$)")
 _TAGGED = re.compile(r"^(TY|PMID) *- ", re.M)
 _TAG = re.compile(r"^([A-Z][A-Z0-9]{1,3}) *- +(.*?)\s*$", re.M)
 _PUBMED_RECORD = re.compile(r"pubmed|medline|\bnlm\b", re.I)
@@ -94,9 +95,12 @@ def _from_tags(record: str) -> Listed:
     tags: dict[str, str] = {}
     for tag, value in _TAG.findall(record):
         tags.setdefault("DO" if value.endswith("[doi]") else tag, value)
-    # Other databases put their own numbers in the same tags.
-    is_pubmed = _PUBMED_RECORD.search(" ".join(tags.get(tag, "") for tag in ("DB", "DP", "UR")))
-    numbers = [tags.get("PMID"), tags.get("PM"), *((tags.get("AN"), tags.get("ID")) if is_pubmed else ())]
+    # Other databases, and reference managers, put their own numbers in the same tags.
+    database = " ".join(tags.get(tag, "") for tag in ("DB", "DP", "UR"))
+    link = re.search(r"https?://\S*pubmed\S*/[0-9]+", tags.get("UR", ""))
+    numbers = [tags.get("PMID"), tags.get("PM"), link and link[0]]
+    if _PUBMED_RECORD.search(database):
+        numbers += [tags.get("AN"), tags.get("ID") if "ovid" in database.lower() else None]
     pmid = next((number for number in numbers if number and _PMID.fullmatch(number)), "")
     own = tags.get("ID") if tags.get("DB") == "probmesh" else ""
     return _listed({"pmid": pmid, "id": own, "doi": tags.get("DO")})
@@ -117,6 +121,9 @@ def _from_table(columns: list[str], body: str, delimiter: str) -> Iterator[Liste
 
 def _from_list(lines: list[str]) -> Iterator[Listed]:
     has_begun = False
+    ranks = [rank[1] for line in lines if (rank := _RANK.match(line))]
+    if len(ranks) > 1 and ranks == [str(rank) for rank in range(1, len(ranks) + 1)]:
+        lines = [_RANK.sub("", line) for line in lines]
     for number, line in enumerate(lines, start=1):
         cells = _DOI.findall(line) or re.sub(r"pmid[: ]*|[,;\"']", " ", line, flags=re.I).split()
         if line.lstrip().startswith("#") or not cells:

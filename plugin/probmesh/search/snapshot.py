@@ -1,5 +1,6 @@
 """A fixed view of an index, whose answers are whole or else an error."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -13,7 +14,18 @@ from probmesh.index.catalog import StoredIndex
 _KEEP_ALIVE = "30m"
 _PAGE_SIZE = 10_000
 _BY_SCORE_THEN_ID = [{"_score": "desc"}, {fields.ID: "asc"}]
-_TOO_MANY_CLAUSES = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount", "too many disjunctions")
+_LIMITS = {
+    "too_many_(nested_)?clauses|maxClauseCount|too many disjunctions": (
+        "the strategy has more clauses than this engine allows. Run it in parts, or raise the engine's "
+        "indices.query.bool.max_clause_count (on Elasticsearch, its heap)."
+    ),
+    "expand(s|ed) to too many terms": (
+        "a wildcard in a phrase stands for too many words. Give more letters before the wildcard."
+    ),
+    "nested depth": (
+        "the strategy nests deeper than this engine allows. Raise its indices.query.bool.max_nested_depth."
+    ),
+}
 
 
 class Snapshot:
@@ -93,14 +105,7 @@ def _explaining_limits() -> Iterator[None]:
     try:
         yield
     except EngineError as error:
-        if any(sign in str(error) for sign in _TOO_MANY_CLAUSES):
-            advice = "Run it in parts, or raise the engine's indices.query.bool.max_clause_count."
-            raise EngineError(
-                f"the strategy has more clauses than this engine allows. {advice}\n{error}"
-            ) from None
-        if "expands to too many terms" in str(error) or "expanded to too many terms" in str(error):
-            advice = "Give more letters before the wildcard."
-            raise EngineError(
-                f"a wildcard in a phrase stands for too many words. {advice}\n{error}"
-            ) from None
+        for signs, explanation in _LIMITS.items():
+            if re.search(signs, str(error), re.I):
+                raise EngineError(f"{explanation}\n{error}") from None
         raise

@@ -86,7 +86,7 @@ def _resolve(scope: Scope, syntax: Syntax, has_other_lines: bool) -> Part:
     statement = scope.statement
     refuse_foreign(statement, syntax)
     text = protect_names(statement.text, syntax, scope.vocabulary)
-    tree = ovid.parse(statement, text, scope.warn) if syntax is Syntax.OVID else pubmed.parse(statement, text)
+    tree = (ovid if syntax is Syntax.OVID else pubmed).parse(statement, text, scope.warn)
     return Resolver(scope, syntax, has_other_lines).resolve(tree)
 
 

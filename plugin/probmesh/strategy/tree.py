@@ -50,6 +50,13 @@ class Negation:
 
 
 @dataclass(frozen=True, slots=True)
+class Adjoined:
+    """An operand of AND that has no operator before it."""
+
+    operand: "Tree"
+
+
+@dataclass(frozen=True, slots=True)
 class Proximity:
     """`adjN`, or with no distance plain `adj`."""
 
@@ -74,4 +81,4 @@ class Limit:
     condition: "Tree"
 
 
-Tree = Term | Heading | Reference | Combination | Negation | Proximity | Fielded | Limit
+Tree = Term | Heading | Reference | Combination | Negation | Adjoined | Proximity | Fielded | Limit

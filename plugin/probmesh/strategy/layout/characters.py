@@ -17,11 +17,12 @@ _REPLACEMENTS = {
 }
 _TRANSLATION = str.maketrans({odd: plain for plain, odds in _REPLACEMENTS.items() for odd in odds})
 _ODD_SPACE = re.compile(r"[^\S \t]|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_HYPHENATED = re.compile("\u00ad\\s+")
 _SPACE_RUN = re.compile(r"[ \t]{3,}")
 
 
 def plain_lines(text: str) -> list[str]:
     """The lines that have any content. A run of spaces shrinks to two, or to a tab if it has one."""
-    plain = unicodedata.normalize("NFC", text).translate(_TRANSLATION).replace("''", '"')
+    plain = _HYPHENATED.sub("", unicodedata.normalize("NFC", text)).translate(_TRANSLATION).replace("''", '"')
     lines = (_ODD_SPACE.sub(" ", line).strip() for line in plain.splitlines())
     return [_SPACE_RUN.sub(lambda run: "\t" if "\t" in run[0] else "  ", line) for line in lines if line]

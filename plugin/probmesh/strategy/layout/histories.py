@@ -3,23 +3,33 @@
 import csv
 import re
 from dataclasses import replace
+from typing import Literal
 
 from probmesh.errors import StrategyError
 from probmesh.strategy.layout import shapes
 from probmesh.strategy.statement import Statement
 
+CountStyle = Literal["bare", "in parentheses"]
+
 _COUNT = r"\d{1,3}(?:[,.]\d{3})+|\d+"
 _TRAILING_COUNT = re.compile(
-    rf"(?P<gap>\s+|(?=\())(?:\((?P<round>{_COUNT})\)|(?:{_COUNT}))(?: (?:results|hits))?$"
+    rf"(?P<gap>\s+|(?=\())(?P<round>\()?(?P<label>(?:n ?)?= ?|(?:results|hits):? )?"
+    rf"(?P<count>{_COUNT}|(?(round)\d{{1,3}}(?: \d{{3}})+|(?<=[]/.):\t] )\d{{1,3}}(?: \d{{3}})+))"
+    r"(?P<unit> (?:results|hits|records))?(?(round)\))$",
+    re.I,
 )
 _AFTER_THE_COUNT = re.compile(
     r"(?<=\d)(?:\s+\d\d?:\d\d:\d\d|(?:\t|  )(?:Advanced|Basic)(?:\s+(?:Display|Results|More))*)$"
 )
-_SORT_ORDER = re.compile(
-    r"\sSort by: (?:Most Recent|Best Match|Relevance|Publication Date|First Author|Journal)", re.I
-)
+_SORT_ORDER = re.compile(r"\s(?:Sort by|Schema): \w+(?: (?:Recent|Match|Date|Author|Added))?", re.I)
 _EVIDENT_PREFIX = re.compile(r"(?:Add\s+)?Search(?::\s+(?!or\b|and\b)|\s*(?=[(\"#]))")
-_POSSIBLE_PREFIX = re.compile(r"(?:Add\s+)?Search\s+(?!AND\b|OR\b|NOT\b|Engine\b|\[)")
+_POSSIBLE_PREFIX = re.compile(r"(?:Add\s+)?(?:Search|SEARCH|search)\s+(?!(?i:and|or|not|adj\d*|engine)\b|\[)")
+_OVID_SUFFIX = re.compile(r"\.[a-z]{2}[.,]")
+_LABEL = re.compile(
+    r"(?!(?:AND|OR|NOT)\b)[A-Z][A-Za-z ]{1,30}(?: \d)?(?::\s|\t)\s*(?!(?i:and|or|not)\b)(?=[^\d[].*\[)"
+)
+# A number this large that follows a reference is no line's.
+_EVIDENTLY_A_COUNT = 4
 _AWAITS_A_NUMBER = re.compile(r"(?:[=:/,#-](?<![\w\")]/)|\b(?:or|and) ?/|\b(?:from|limit|last))$", re.I)
 _LONE_NUMBER = re.compile(rf"#?(?P<number>{_COUNT})\.?")
 
@@ -57,39 +67,60 @@ def _from_cell_per_line(lines: list[str]) -> list[str]:
     return rows
 
 
-def without_evident_count(line: str) -> tuple[str, bool]:
-    """The line less a trailing number that can only be a hit count, and whether it had one."""
+def without_evident_count(line: str) -> tuple[str, CountStyle | None]:
+    """The line less a trailing number that can only be a hit count, and how that was written."""
     line = _SORT_ORDER.sub("", _AFTER_THE_COUNT.sub("", line))
     search, count = _split_count(line)
     if count and not shapes.has_open_group(search):
-        set_apart = count["round"] or len(count["gap"]) > 1
+        set_apart = count["round"] or len(count["gap"]) > 1 or len(count["count"]) >= _EVIDENTLY_A_COUNT
         if (
             shapes.ends_in_field(search)
             or "\t" in count["gap"]
-            or (set_apart and shapes.is_combination(search))
+            or (count["round"] and (count["label"] or count["unit"] or search.endswith(("*", "$"))))
+            or (set_apart and shapes.is_combination(search) and not search.endswith(" to"))
         ):
-            return search, True
-    return line, False
+            return search, _style(count)
+    return line, None
 
 
-def without_counts(statements: list[Statement], counted: set[int]) -> list[Statement]:
+def without_counts(
+    statements: list[Statement], counted: dict[int, CountStyle], warnings: list[str]
+) -> list[Statement]:
     """Where the evident counts show that every line has one, `covid 19 5120` loses its last number too."""
+    styles = set(counted.values())
     splits = {s.number: _split_count(s.text) for s in statements if s.number not in counted}
-    if not counted or not all(count for _, count in splits.values()):
-        return statements
-    return [replace(s, text=splits[s.number][0]) if s.number in splits else s for s in statements]
+    doubtful = {n: search for n, (search, count) in splits.items() if count and _style(count) in styles}
+    if len(doubtful) == len(splits):
+        return [replace(s, text=doubtful.get(s.number, s.text)) for s in statements]
+    message = "the number at its end was searched for, although other lines end in hit counts"
+    warnings += [
+        s.remark(message) for s in statements if s.number in doubtful and not shapes.is_combination(s.text)
+    ]
+    return statements
 
 
 def have_search_prefixes(lines: list[str]) -> bool:
     """Whether `Search` is PubMed's prefix here. In `Search filter*.tw.` it is a word like any other."""
-    searches = [line for line in lines if shapes.has_search_syntax(line)]
-    prefixed = sum(bool(_POSSIBLE_PREFIX.match(line) or _EVIDENT_PREFIX.match(line)) for line in searches)
-    return 2 * prefixed > len(searches) and (prefixed > 1 or "[" in searches[0])
+    prefixed = sum(bool(_EVIDENT_PREFIX.match(line)) or may_have_search_prefix(line) for line in lines)
+    return prefixed > 1 or (prefixed == len(lines) == 1 and lines[0][0].isupper())
+
+
+def may_have_search_prefix(line: str) -> bool:
+    return bool(_POSSIBLE_PREFIX.match(line)) and not _OVID_SUFFIX.search(line)
 
 
 def without_search_prefix(line: str, is_expected: bool) -> str:
     prefix = _EVIDENT_PREFIX.match(line) or (_POSSIBLE_PREFIX.match(line) if is_expected else None)
     return line[prefix.end() :] if prefix else line
+
+
+def leading_label(line: str) -> str:
+    """The `Population:` that a table may put before a PubMed search."""
+    return label[0] if (label := _LABEL.match(line)) else ""
+
+
+def _style(count: re.Match[str]) -> CountStyle:
+    return "in parentheses" if count["round"] else "bare"
 
 
 def _split_count(line: str) -> tuple[str, re.Match[str] | None]:

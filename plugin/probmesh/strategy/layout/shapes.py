@@ -50,7 +50,8 @@ def is_combination(line: str) -> bool:
 
 
 def tidied(line: str) -> str:
-    """`#1AND#2.` as `#1 AND #2`. A line that does more than combine others is left alone."""
+    """The line with single spaces and no full stop at its end, and `#1AND#2` as `#1 AND #2`."""
+    line = re.sub(r"(?<=[])])[.;]$", "", line)
     spaced = _GLUED_OPERATOR.sub(r" \1 ", line.rstrip(".;"))
     return (
         " ".join(spaced.split())

@@ -12,7 +12,7 @@ from probmesh.strategy.statement import Statement
 MAX_CHARACTERS = 100_000
 MAX_LINES = 2_000
 
-_COMMENT = re.compile(r"#+\s*[^\d\s#]|[-=*_~.\s]{3,}$")
+_COMMENT = re.compile(r"#+\s*[^\d\s#]|(?i:key:\s|(?:mp|ab|ti|pt|sh|tw) ?= ?[a-z])|[-=*_~.\s]{3,}$")
 _TITLE = re.compile(r"\b(?:medline|pubmed|ovid|appendix|database|search (?:strateg|histor|terms))|:$", re.I)
 _LIMITS_IN_PROSE = re.compile(r"(?:limit(?:s|ed|ations)?|filters?|restricted)\b(?! #?\d)", re.I)
 _LONE_OPERATOR = re.compile(r"and|or|not", re.I)
@@ -73,13 +73,20 @@ def _is_count(line: str, last_number: int) -> bool:
     return bool(count and (count[1] or int(count[2].replace(",", "")) > last_number))
 
 
+def _could_be_page_furniture(line: str, draft: _Draft) -> bool:
+    """A page number or running header in the middle of a wrapped search."""
+    has_signs = re.search(rf'[]["()]|\b{shapes.OPERATOR}\b', line, re.I) or shapes.has_search_syntax(line)
+    return not shapes.is_combination(draft.text) and (line.isdecimal() or not has_signs)
+
+
 class _Gatherer:
     def __init__(self, rows: list[Row]) -> None:
         self._rows = rows
         self._layout = Layout(is_numbered=any(row.number is not None for row in rows))
         self._step = -1 if is_reversed(rows) else 1
         self._drafts: list[_Draft] = []
-        self._counted: set[int] = set()
+        self._counted: dict[int, histories.CountStyle] = {}
+        self._has_marks = any(row.is_marked for row in rows)
         self._has_prefixes = histories.have_search_prefixes([row.rest or row.text for row in rows])
         self._has_references = any(shapes.is_combination(row.text) or "#" in row.text for row in rows)
 
@@ -88,18 +95,25 @@ class _Gatherer:
             if row.number is not None and self._begins_statement(row):
                 self._begin(row.number, row.rest)
             elif self._drafts and (self._drafts[-1].is_unfinished or shapes.starts_with_operator(row.text)):
-                self._continue(row.text)
+                if _could_be_page_furniture(row.text, self._drafts[-1]):
+                    self._join(self._drafts[-1].number, row.text)
+                else:
+                    self._continue(row.text)
             elif self._layout.is_numbered:
                 self._place_unnumbered(row.text, self._rows[position + 1 :])
             else:
                 self._place_by_position(row.text, is_last=position + 1 == len(self._rows))
+        if len(self._drafts) == 1 and re.match(r"1[ .]\w", self._rows[0].text):
+            taken = "the line's number" if self._layout.is_numbered else "part of the search"
+            if not self._layout.is_numbered or not self._drafts[0].text.endswith("/"):
+                self._warn(1, f"the 1 at its start was taken for {taken}")
         for draft in self._drafts:
             if draft.earlier_blocks:
                 self._warn(
                     draft.number, "the text on each side of an operator that stands alone was read as a group"
                 )
         statements = histories.without_counts(
-            [d.statement() for d in self._drafts[:: self._step]], self._counted
+            [d.statement() for d in self._drafts[:: self._step]], self._counted, self._layout.warnings
         )
         self._layout.statements = [Statement(s.number, shapes.tidied(s.text)) for s in statements]
         return self._layout
@@ -110,7 +124,8 @@ class _Gatherer:
 
     def _begins_statement(self, row: Row) -> bool:
         """A wrapped line may start with a number too."""
-        return row.number == self._expected or not self._drafts or not self._drafts[-1].is_unfinished
+        looks_the_part = row.number == self._expected and row.is_marked == self._has_marks
+        return looks_the_part or not self._drafts or not self._drafts[-1].is_unfinished
 
     def _begin(self, number: int, line: str) -> None:
         if self._drafts and (number - self._expected) * self._step < 0:
@@ -120,9 +135,12 @@ class _Gatherer:
             )
         self._drafts.append(_Draft(number, ""))
         search = histories.without_search_prefix(line, self._has_prefixes)
-        if search != line and len(self._rows) == 1 and search[:1].isalpha():
-            self._warn(number, "the word Search was taken for the prefix of PubMed's history")
-        self._continue(search)
+        if histories.may_have_search_prefix(line) and (search == line or len(self._rows) == 1):
+            taken = "a word to search for" if search == line else "the prefix of PubMed's history"
+            self._warn(number, f"the word Search was taken for {taken}")
+        if label := histories.leading_label(search):
+            self._warn(number, f"{label.strip()!r} was taken for a label, and is not searched for")
+        self._continue(search.removeprefix(label))
 
     def _continue(self, line: str) -> None:
         draft = self._drafts[-1]
@@ -132,12 +150,12 @@ class _Gatherer:
                 f"the hyphen of {broken[0]!r} was kept: remove it if it splits a word",
             )
         draft.extend(line)
-        draft.text, had_count = histories.without_evident_count(draft.text)
-        if had_count:
-            self._counted.add(draft.number)
+        draft.text, count_style = histories.without_evident_count(draft.text)
+        if count_style:
+            self._counted[draft.number] = count_style
 
     def _place_unnumbered(self, line: str, later: list[Row]) -> None:
-        """In a numbered strategy, this is a title, the rest of a wrapped line, or a line that lost its number."""
+        """In a numbered strategy, this is a title, part of a wrapped line, or a line that lost its number."""
         following = next((row.number for row in later if row.number is not None), None)
         has_room = following is None or (following - self._expected) * self._step > 0
         last = self._drafts[-1] if self._drafts else None
@@ -147,7 +165,7 @@ class _Gatherer:
         if last is None and (not is_search or not has_room or self._step < 0):
             self._skip(line)
         elif last and _is_count(line, last.number) and last.number not in self._counted:
-            self._counted.add(last.number)
+            self._counted[last.number] = "in parentheses" if line[0] == "(" else "bare"
         elif last and line.startswith(("[", ".")):
             self._continue(line)
         elif last and self._may_continue(last, line) and not (has_room and following):

@@ -59,7 +59,7 @@ def _span(text: str, separator: str) -> Span:
     start, found, end = (part.strip() for part in text.partition(separator))
     if not found:
         return _single(start)
-    return _single(start)[0], date.max if end in _OPEN_ENDS else _single(end)[1]
+    return _single(start)[0] if start else date.min, date.max if end in _OPEN_ENDS else _single(end)[1]
 
 
 def _single(text: str) -> Span:
@@ -70,6 +70,12 @@ def _single(text: str) -> Span:
         raise ValueError(text)
     digits = text.rstrip("*$")
     low, high = digits.ljust(8, "0"), digits.ljust(8, "9")
-    first = date(int(low[:4]), int(low[4:6]) or 1, int(low[6:]) or 1)
-    year, month = int(high[:4]), min(int(high[4:6]), 12)
-    return first, date(year, month, min(int(high[6:]), calendar.monthrange(year, month)[1]))
+    if int(low[6:]) > 31:
+        raise ValueError(text)
+    first = _nearest_day(int(low[:4]) or 1, int(low[4:6]) or 1, int(low[6:]) or 1)
+    return first, _nearest_day(int(high[:4]) or 1, min(int(high[4:6]), 12), int(high[6:]))
+
+
+def _nearest_day(year: int, month: int, day: int) -> date:
+    """Searchers end a range on 31 February to be safe."""
+    return date(year, month, min(day, calendar.monthrange(year, month)[1]))

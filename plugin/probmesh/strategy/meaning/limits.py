@@ -49,10 +49,28 @@ _HEADINGS = {
     **dict.fromkeys(("middle age", "middleaged"), ("Middle Aged",)),
     "middle aged": ("Middle Aged", *_AGED),
     **dict.fromkeys(("all aged", "aged"), _AGED),
-    "aged 80 and over": _AGED[1:],
+    "80andover": _AGED[1:],
     **dict.fromkeys(("all adult", "alladult"), ("Young Adult", "Adult", "Middle Aged", *_AGED)),
 }
-_AGE_RANGE = re.compile(r" (?!80 and over)(?:birth|\d+) (?:to|plus|and|\d).*")
+# Ovid names each age group with its range, which decides.
+_AGE_RANGE = re.compile(r"\b(?:birth|[0-9]+) (?:to [0-9]+|plus|and over|24 and 19 44)")
+_AGE_GROUPS = {
+    **dict.fromkeys(("0 to 18", "birth to 18"), "all child"),
+    "birth to 1": "newborn",
+    "1 to 23": "infant",
+    "birth to 23": "all infant",
+    "2 to 5": "preschool child",
+    "6 to 12": "child",
+    "13 to 18": "adolescent",
+    "19 to 24": "young adult",
+    "19 to 44": "adult",
+    "19 24 and 19 44": "young adult and adult",
+    "19 plus": "all adult",
+    "45 to 64": "middle age",
+    "45 plus": "middle aged",
+    "65 and over": "all aged",
+    "80 and over": "80andover",
+}
 _STATUSES = {
     "publisher": ("publisher",),
     **dict.fromkeys(("inprocess", "in process"), ("in process", "in data review")),
@@ -67,11 +85,12 @@ _HEDGE = re.compile(r"maximi[sz]es|best balance|^systematic(?: reviews)?$")
 def limit(scope: Scope, term: Term) -> Part:
     code, is_date, value = (part.strip() for part in term.text.partition("="))
     if is_date and code.lower() in OVID_DATES:
-        return dates.period(scope, (OVID_DATES[code.lower()],), replace(term, text=value), "-")
+        return ovid_period(scope, code.lower(), replace(term, text=value))
     key = name_key(term.text)
     if dates.is_recent(key):
         return dates.period(scope, (Dates.PUBLISHED,), replace(term, text=key), "-")
-    if names := _HEADINGS.get(_AGE_RANGE.sub("", key)):
+    ages = _AGE_RANGE.search(key)
+    if names := _HEADINGS.get(_AGE_GROUPS.get(ages[0], "") if ages else key):
         return combined(Operator.OR, [headings.heading(scope, name, term.column) for name in names])
     if language_code(key.removesuffix(" language")):
         return language(scope, replace(term, text=key.removesuffix(" language")))
@@ -85,6 +104,14 @@ def limit(scope: Scope, term: Term) -> Part:
     if scope.vocabulary.find_publication_type(name):
         return headings.publication_type(scope, name, term.column, explode=key.endswith(" all"))
     raise scope.error(f"the limit {term.text!r} is not supported", term.column)
+
+
+def ovid_period(scope: Scope, code: str, term: Term) -> Part:
+    if code == "em" and re.search(r"(?<![0-9])[0-9]{5,6}(?![0-9])", term.text):
+        scope.warn(
+            "the digits after the year in .em. were read as a month; Ovid has also used them for the week"
+        )
+    return dates.period(scope, (OVID_DATES[code],), term, "-")
 
 
 def language(scope: Scope, term: Term) -> Part:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from probmesh.index.fields import Values, Words
-from probmesh.strategy.meaning import dates, headings, limits, text
+from probmesh.strategy.meaning import headings, limits, text
 from probmesh.strategy.meaning.scope import Scope
 from probmesh.strategy.part import Part, combined
 from probmesh.strategy.tree import Operator, Term
@@ -46,7 +46,7 @@ _WORDS_NEAR = {
     "pt": Words.PUBLICATION_TYPES,
     "jn": Words.JOURNAL,
 }
-_CODES = {*_WORDS, *_VALUES, *limits.OVID_DATES, "sh", "fs", "xs", "pt", "lg"}
+_CODES = {*_WORDS, *_VALUES, *limits.OVID_DATES, "sh", "fs", "xs", "pt", "lg", "la"}
 
 
 def check_codes(scope: Scope, codes: tuple[str, ...], column: int) -> None:
@@ -78,8 +78,8 @@ def _alternatives(scope: Scope, term: Term, codes: tuple[str, ...]) -> Iterator[
         if code in _VALUES:
             yield text.value_part(_VALUES[code], text.ovid_spellings(scope, term))
         elif code in limits.OVID_DATES:
-            yield dates.period(scope, (limits.OVID_DATES[code],), term, "-")
-        elif code == "lg":
+            yield limits.ovid_period(scope, code, term)
+        elif code in ("lg", "la"):
             yield limits.language(scope, term)
         elif code not in _WORDS:
             known_before = len(scope.unknowns)

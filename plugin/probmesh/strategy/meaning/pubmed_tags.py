@@ -23,6 +23,8 @@ _SPELLINGS = {
     "ot": "other term",
     "tt": "transliterated title",
     "ad": "affiliation, affl",
+    "si": "secondary source id",
+    "cn": "author-corporate, corporate author",
     "mh": "mesh, mesh terms, mesh term, mesh heading, mesh headings",
     "majr": "mesh major topic, mj",
     "sh": "subheading, mesh subheading, subheadings, mesh subheadings",
@@ -60,11 +62,12 @@ _WORDS = {
     "ot": frozenset({Words.KEYWORDS}),
     "tt": frozenset({Words.ORIGINAL_TITLE}),
     "ad": frozenset({Words.AFFILIATIONS}),
+    "si": frozenset({Words.IDENTIFIERS}),
+    "cn": frozenset({Words.AUTHORS}),
 }
 _VALUES = {
     "rn": Values.REGISTRY_NUMBER,
     "ta": Values.JOURNAL,
-    "pmid": Values.PMID,
     "doi": Values.DOI,
     "vi": Values.VOLUME,
     "ip": Values.ISSUE,
@@ -121,6 +124,11 @@ def check_tag(scope: Scope, written: str, column: int) -> None:
 def term_in(scope: Scope, term: Term, written: str) -> Part:
     name, _, option = written.partition(":")
     tag, explode = _TAGS[name], option != "noexp"
+    if term.text.lower() == "hasabstract":
+        return _filter(scope, term, "sb")
+    if tag == "pmid":
+        pmids = text.pubmed_spellings(scope, term)
+        return combined(Operator.OR, [text.value_part(Values.PMID, [pmid]) for pmid in pmids])
     if tag in _WORDS:
         return _words(scope, term, _WORDS[tag], option)
     if tag in _VALUES:

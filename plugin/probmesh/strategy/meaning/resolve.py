@@ -16,9 +16,9 @@ MAX_TERMS = 20_000
 # In PubMed a longer number without # is a year or a PMID.
 _DIGITS_OF_A_PUBMED_LINE = 3
 _LINE_NUMBER = re.compile(r"[0-9]{1,6}")
-_MISTYPED_SUFFIX = re.compile(
-    r"(?:\b(?:tiab|(?:ti|tw|ab)(?:[,;. ]+(?:ab|ti|kf|kw))+)|[.,;](?:tw|mp|ti|ab))\.?$", re.I
-)
+_CODE = "(?:ti|abs?|tiab|tw|mp|pt|fs|sh|kf|kw|hw|af|xs|nm)"
+_CODES = rf"{_CODE}(?:[,;. ]+{_CODE})*"
+_MISTYPED_SUFFIX = re.compile(rf"(?:(?:[.,;:]|[*$] |\b(?=ti[,; .]*ab)){_CODES}[.,;]*| {_CODES}[.,;]+)$", re.I)
 _HEADING_ID = re.compile(r"(\*?)(D[0-9]{6,9})")
 
 
@@ -65,6 +65,12 @@ class Resolver:
                 return self._line(node, place)
             case tree.Negation():
                 return combined(Operator.NOT, [self._part(node.operand, place)])
+            case tree.Adjoined():
+                part = self._part(node.operand, place)
+                self._scope.warn(
+                    f"there is no operator before {part.reading[:60]}, so it is ANDed, as in PubMed"
+                )
+                return part
             case tree.Combination():
                 operands = [self._part(operand, place) for operand in node.operands]
                 if node.operator is Operator.AND and not all(operand.restricts for operand in operands):

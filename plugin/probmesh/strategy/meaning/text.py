@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from probmesh.index.fields import COMBINED, Values, Words
 from probmesh.logic.nodes import And, Node, Not, Or, Text, Value
-from probmesh.logic.patterns import Near, Pattern, Word, any_of, phrase
+from probmesh.logic.patterns import Near, Pattern, Word, any_of
 from probmesh.logic.simplify import conjunction, disjunction
 from probmesh.strategy.meaning.scope import Scope
 from probmesh.strategy.part import Part, joined
@@ -34,6 +34,8 @@ _MAY_BE_LACKING = {
 }
 _OVID_WORD = re.compile(r"(?:[^\W_]|[*$?#])+(?::(?!\S))?")
 _LIMITED_TRUNCATION = re.compile(r"[*$]([0-9]{1,2})$")
+_DETACHED_TRUNCATION = re.compile(r"(?<=\w) (?=[*$][0-9]?(?: |$))")
+_WILD_APOSTROPHE = re.compile(r"(?<=\w{4})[?#]s$")
 _PUBMED_WORD = re.compile(r"(?:[^\W_]|\*)+")
 _PUBMED_SHORTEST_STEM = 4
 _LONGEST_WORD = 200
@@ -43,8 +45,10 @@ _MOST_WILDCARDS = 6
 def ovid_spellings(scope: Scope, term: Term) -> list[str]:
     """A term's words, with `*`, `?` and `#` for all of Ovid's ways to truncate."""
     spellings: list[str] = []
+    if re.search(r"\w: \w", term.text):
+        scope.warn(f"in {term.text!r}, the colon was read as Ovid's old truncation sign")
     # A question mark that stands alone is punctuation.
-    for written in filter(lambda word: word != "?", _OVID_WORD.findall(POSSESSIVE.sub("", fold(term.text)))):
+    for written in filter(lambda word: word != "?", _OVID_WORD.findall(_folded(scope, term))):
         spelling = _LIMITED_TRUNCATION.sub(lambda limit: "?" * int(limit[1]), written)
         spelling = re.sub(r"[*$:]+", "*", spelling)
         if not spelling.strip("*?#") and spellings:
@@ -58,7 +62,7 @@ def ovid_spellings(scope: Scope, term: Term) -> list[str]:
 
 def pubmed_spellings(scope: Scope, term: Term) -> list[str]:
     """A term's words. To PubMed, `*` is a space unless four characters of the term come before it."""
-    text = POSSESSIVE.sub("", fold(term.text))
+    text = _folded(scope, term)
     if "*" in text[:_PUBMED_SHORTEST_STEM]:
         scope.warn(f"in {term.text!r}, * is read as a space: PubMed needs four characters before it")
         text = text[:_PUBMED_SHORTEST_STEM].replace("*", " ") + text[_PUBMED_SHORTEST_STEM:]
@@ -66,6 +70,13 @@ def pubmed_spellings(scope: Scope, term: Term) -> list[str]:
         scope.warn(f"in {term.text!r}, $, ? and # are read as spaces: PubMed's only wildcard is *")
     spellings = (re.sub(r"\*+", "*", written).lstrip("*") for written in _PUBMED_WORD.findall(text))
     return _checked(scope, term, list(filter(None, spellings)))
+
+
+def _folded(scope: Scope, term: Term) -> str:
+    text, mended = _DETACHED_TRUNCATION.subn("", POSSESSIVE.sub("", fold(term.text)))
+    if mended:
+        scope.warn(f"in {term.text!r}, the truncation sign was joined to the word before it")
+    return text
 
 
 def _checked(scope: Scope, term: Term, spellings: list[str]) -> list[str]:
@@ -79,7 +90,11 @@ def _checked(scope: Scope, term: Term, spellings: list[str]) -> list[str]:
 
 
 def words_part(fields: frozenset[Words], spellings: list[str]) -> Part:
-    return pattern_part(fields, phrase(spellings), f'"{" ".join(spellings)}"')
+    # `women?s` is how Ovid's users allow for "women's", which is indexed as "women".
+    forms = [any_of([Word(spelling), Word(_WILD_APOSTROPHE.sub("", spelling))]) for spelling in spellings]
+    return pattern_part(
+        fields, forms[0] if len(forms) == 1 else Near(tuple(forms)), f'"{" ".join(spellings)}"'
+    )
 
 
 def pattern_part(fields: frozenset[Words], pattern: Pattern, wording: str) -> Part:
@@ -95,8 +110,15 @@ def pattern_part(fields: frozenset[Words], pattern: Pattern, wording: str) -> Pa
 
 def value_part(field: Values, spellings: list[str]) -> Part:
     value = " ".join(spellings)
+    forms = [value]
+    if field is Values.JOURNAL:
+        # NLM keeps a title's "The", and often writes & where searchers write "and".
+        titles = (title := value.removeprefix("the "), title.replace(" and ", " "))
+        forms = [article + title for title in titles for article in ("", "the ")]
     reading = f'{field.name.lower().replace("_", " ")} is "{value}"'
-    return Part(Value(field, Word(value)), reading, frozenset({field.partition(".")[0]}))
+    return Part(
+        disjunction(Value(field, Word(form)) for form in forms), reading, frozenset({field.partition(".")[0]})
+    )
 
 
 def near(scope: Scope, left: Part, right: Part, distance: int | None, column: int) -> Part:

@@ -12,7 +12,7 @@ _AFTER_A_WORD = re.compile(r"(?<=[\w*$?\"')]) ?\[[^][]*\]")
 _AT_THE_END = r"(?=$|\)| ?\[| ?(?:or|and|not)\b)"
 _OVID_SLASH = rf"/(?:(?:[a-z]{{2}}(?:, ?[a-z]{{2}})*+)?\.?{_AT_THE_END}|(?= ))"
 _OVID_SUFFIX = rf" ?\. ?[a-z]{{2}}(?:[,.] ?[a-z]{{2}}\b){{0,30}}+ ?\.?{_AT_THE_END}"
-_OVID_FIELD = rf"(?<=[\w*$?:\")])(?:{_OVID_SLASH}|{_OVID_SUFFIX})"
+_OVID_FIELD = rf"(?<=[\w*$?#:+'\")])(?:{_OVID_SLASH}|{_OVID_SUFFIX})"
 _OVID_ONLY = re.compile(rf"{_OVID_FIELD}|\badj\d*\b|(?:^|[ (])exp |^limit #?\d+ to |^remove duplicates", re.I)
 _OVID_HABITS = re.compile(r"\w\$|^\(?\d+ (?:and|or|not) |^(?:or|and)/\d", re.I)
 
@@ -20,10 +20,12 @@ _UNSUPPORTED = [
     (re.compile(pattern), problem)
     for pattern, problem in (
         (
-            r"\b(?:(?i:near|next)/?\d+|NEAR|NEXT|(?i:[wn]/\d+))(?= )",
+            r"\b(?:(?i:near|next)/?\d+|NEAR|NEXT|(?i:(?:[wn]|pre)/\d+|adj[/-]\d+))(?= )",
             "this proximity operator is not Ovid's or PubMed's",
         ),
-        (r"(?i)\badj\d+[a-z]", "adj needs a space after its number"),
+        (r"(?i)\badj\d+[a-z]|[*$]adj\d*\b", "adj needs a space on each side"),
+        (r"[*$], +[a-z]", "a comma does not join terms: write or"),
+        (r"(?<=[])] )(?:Filters?|(?i:limited to))\b", "write filters and limits into the search itself"),
         (r"(?i)/ ?(?:exp|de|mj)\b(?<!/de)(?= *(?:$|\)|or|and|not))", "write an explosion as exp Heading/"),
         (
             r"(?i)(?<=[\w*'\")]):(?:ti|ab|kw)\b",
@@ -38,7 +40,10 @@ _UNSUPPORTED = [
             r"(?i)^from \d+ keep\b",
             "'from ... keep' picks records by their place in Ovid's own list, which is unknown",
         ),
-        (r"(?i)^\d+ use \w+", "'use' picks one of several databases, and an index is only one: remove it"),
+        (
+            r"(?i)(?:^\d+|[./]) use \w+",
+            "'use' picks one of several databases, and an index is only one: remove it",
+        ),
         (r"(?i)\bfreq ?=", "the frequency operator is not supported"),
         (
             r"(?:^|\s)(?:Filters?|Limits?|Field)(?: activated| applied)?:",
@@ -68,6 +73,11 @@ def refuse_foreign(statement: Statement, syntax: Syntax) -> None:
         if found := pattern.search(bare):
             raise statement.error(problem, found.start())
     if syntax is Syntax.PUBMED:
+        for found in _BRACKETS.finditer(statement.text):
+            if quoted[found.start()] != "[" and is_known_tag(tag_name(found[0])):
+                raise statement.error(
+                    "this tag is inside quotation marks: is one of them astray?", found.start()
+                )
         for found in _OVID_ONLY.finditer(bare):
             # Both have `asthma/dt`.
             if not re.fullmatch(r"/\w\w", found[0]):
@@ -75,6 +85,8 @@ def refuse_foreign(statement: Statement, syntax: Syntax) -> None:
                     f"{found[0].strip()!r} is Ovid's syntax, in a PubMed strategy", found.start()
                 )
         return
+    if found := re.search(r"\|", bare):
+        raise statement.error("Ovid has no |: write or", found.start())
     for found in _AFTER_A_WORD.finditer(quoted):
         follows_field = re.search(_OVID_FIELD + "$", bare[max(0, found.start() - 30) : found.start()], re.I)
         if not follows_field and (is_known_tag(tag_name(found[0])) or found[0].startswith("[")):

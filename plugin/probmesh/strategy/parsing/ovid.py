@@ -136,6 +136,8 @@ def parse(statement: Statement, text: str, warn: Warn) -> Tree:
         warn(f"in {glued.strip()!r}, the letters after the truncation sign were read as an operator")
     if re.search(r"\badj [0-9]+ (?!or |and )\w", text, re.I):
         warn("a number that stands apart from adj was read as a word, not as the distance")
+    for word in re.findall(r"(?<=[*$] )(?:next|near|[NW][0-9]{1,2})(?= \w)", text):
+        warn(f"{word!r} was read as a word: Ovid's proximity operator is adj")
     tree = common.parse_with(_parser(), statement, text)
     for operators in _operators_by_group(text):
         if "or" in operators and operators & {"and", "not"}:

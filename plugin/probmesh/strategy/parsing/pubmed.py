@@ -5,10 +5,11 @@ from functools import cache
 
 from lark import Lark, Token, Transformer, v_args
 
+from probmesh.strategy.layout.shapes import without_quoted
 from probmesh.strategy.parsing import common
-from probmesh.strategy.parsing.common import Problem, column_of
+from probmesh.strategy.parsing.common import Problem, Warn, column_of
 from probmesh.strategy.statement import Statement
-from probmesh.strategy.tree import Fielded, Negation, Operator, Term, Tree
+from probmesh.strategy.tree import Adjoined, Fielded, Negation, Operator, Term, Tree
 
 _BREAK = r'(?![^ ()"#])'
 _OPERATOR = rf"(?:(?:and|or|not){_BREAK}|[&|](?= ))"
@@ -42,6 +43,7 @@ WORDS: /{_WORD}(?: {_WORD})*/i
 %ignore " "
 """
 
+_SPLIT_PHRASE = re.compile(r"\b[\w-]{1,40} (?:and|not) [\w* -]{1,60}(?=\[)")
 _SIGNS = {"&": Operator.AND, "|": Operator.OR}
 
 
@@ -69,7 +71,7 @@ class _Builder(Transformer[Token, Tree]):
         return common.combine(_operator(operator), left, Negation(right))
 
     def side_by_side(self, left: Tree, right: Tree) -> Tree:
-        return common.combine(Operator.AND, left, right)
+        return common.combine(Operator.AND, left, Adjoined(right))
 
     def tagged(self, operand: Tree, tag: Token) -> Tree:
         return Fielded(operand, (tag_name(tag),), column_of(tag))
@@ -91,5 +93,7 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", transformer=_Builder())
 
 
-def parse(statement: Statement, text: str) -> Tree:
+def parse(statement: Statement, text: str, warn: Warn) -> Tree:
+    for words in _SPLIT_PHRASE.findall(without_quoted(text)):
+        warn(f"{words!r} was read as two terms and an operator: put a phrase in quotes")
     return common.parse_with(_parser(), statement, text)
