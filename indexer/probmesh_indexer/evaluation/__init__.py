@@ -1,0 +1,1 @@
+"""Measures an indexer against the terms that citations were given."""
