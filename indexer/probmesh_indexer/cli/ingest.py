@@ -14,6 +14,7 @@ from probmesh.cli.base import Command, note, warn
 from probmesh.cli.options import EXISTING_FILE, engine_options, vocabulary_option
 from probmesh.engine.address import Address
 from probmesh.errors import InputError
+from probmesh_indexer.models import BUILTIN, load_indexer
 
 if TYPE_CHECKING:
     from probmesh.engine.connection import Connection
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from probmesh_indexer.citation import Record, Reject
     from probmesh_indexer.ingest.writer import Summary
 
-_DEFAULT_MODEL = "builtin"
 _MOST_DEFAULT_WORKERS = 8
 _OUTCOMES = {
     "added": "added",
@@ -43,9 +43,7 @@ _ORIGINS = {
 
 @click.command(cls=Command)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=EXISTING_FILE)
-@click.option(
-    "--model", default=_DEFAULT_MODEL, show_default=True, help="An indexer's name, or a model's folder."
-)
+@click.option("--model", default=BUILTIN, show_default=True, help="An indexer's name, or a model's folder.")
 @vocabulary_option
 @click.option(
     "--ignore-headings", is_flag=True, help="Search by the model's terms, even where a citation has headings."
@@ -58,7 +56,7 @@ _ORIGINS = {
 def main(
     sources: tuple[Path, ...],
     model: str,
-    vocabulary: Path | None,
+    vocabulary_file: Path | None,
     ignore_headings: bool,
     workers: int | None,
     address: Address,
@@ -74,15 +72,14 @@ def main(
     from probmesh.index.catalog import record_models
     from probmesh.vocabulary import load_vocabulary
     from probmesh_indexer.ingest.pipeline import ingest
-    from probmesh_indexer.ingest.writer import Job, Summary
-    from probmesh_indexer.models import load_indexer
+    from probmesh_indexer.ingest.writer import Job
 
     def report(reject: "Reject") -> None:
         tqdm.write(f"Rejected {reject.place}: {reject.reason}", file=sys.stderr)
 
     # Mistakes in the arguments should show before the engine starts or an index is made.
-    wanted = load_vocabulary(vocabulary) if vocabulary else None
-    if model != _DEFAULT_MODEL:
+    wanted = load_vocabulary(vocabulary_file) if vocabulary_file else None
+    if model != BUILTIN:
         load_indexer(model, wanted)
     unreadable: list[InputError] = []
     # A reader reports its bytes only when it is asked for its next record, by when the bar exists.
@@ -93,11 +90,11 @@ def main(
 
     connection = Connection(address, note)
     job = Job(connection.address, _prepare_index(connection, index, wanted), model, ignore_headings)
-    summary, started = Summary(), time.perf_counter()
+    started = time.perf_counter()
     size = sum(source.stat().st_size for source in sources)
     with tqdm(total=size, unit="B", unit_scale=True, desc="Loading", leave=False, disable=None) as progress:
         workers = workers or min(os.cpu_count() or 1, _MOST_DEFAULT_WORKERS)
-        ingest(job, chain(first, records), workers, summary, report)
+        summary = ingest(job, chain(first, records), workers, report)
     record_models(connection, index, sorted(summary.models))
     with connection.errors():
         connection.client.indices.refresh(index=index)

@@ -10,6 +10,7 @@ import msgspec
 from tqdm import tqdm
 
 from probmesh.cli.base import Group, note, warn
+from probmesh.cli.options import EXISTING_FILE, vocabulary_option
 from probmesh.errors import InputError
 from probmesh.vocabulary import load_vocabulary
 from probmesh_indexer.citation import Citation, Reject
@@ -22,17 +23,13 @@ MIN_CITATIONS = 50
 _MAX_VALIDATION = 6_000
 _HELD_OUT_SHARE = 0.1
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_FILE)
+_files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=EXISTING_FILE)
 _model = click.option(
     "--model",
     default=BUILTIN,
     show_default=True,
     metavar="NAME|DIR",
     help="The indexer, or a model's folder.",
-)
-_vocabulary = click.option(
-    "--vocabulary", "vocabulary_file", type=_FILE, help="NLM's descriptor XML, in place of the packaged MeSH."
 )
 _automated = click.option(
     "--include-automated", is_flag=True, help="Also use citations whose headings NLM's software assigned."
@@ -63,6 +60,7 @@ class _Reader:
 
 
 @click.group(cls=Group)
+@click.version_option(package_name="probmesh")
 def main() -> None:
     """Train a MeSH indexer, run it, or measure it."""
 
@@ -70,12 +68,12 @@ def main() -> None:
 @main.command()
 @_files
 @_model
-@_vocabulary
+@vocabulary_option
 def predict(files: tuple[Path, ...], model: str, vocabulary_file: Path | None) -> None:
     """Print each citation's term probabilities as a line of JSON. Its own headings are never looked at."""
     from probmesh_indexer.evaluation.run import batches
 
-    indexer = load_indexer(model, load_vocabulary(vocabulary_file))
+    indexer = load_indexer(model, load_vocabulary(vocabulary_file) if vocabulary_file else None)
     reader = _Reader()
     for path in files:
         for batch in batches(reader.citations([path], quiet=sys.stdout.isatty())):
@@ -88,7 +86,7 @@ def predict(files: tuple[Path, ...], model: str, vocabulary_file: Path | None) -
 @main.command()
 @_files
 @_model
-@_vocabulary
+@vocabulary_option
 @_automated
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 @click.option("--by-term", is_flag=True, help="Give each term's own figures instead of the totals.")
@@ -130,10 +128,10 @@ def evaluate(
     "--validation",
     "validation_files",
     multiple=True,
-    type=_FILE,
+    type=EXISTING_FILE,
     help="Citations to calibrate and measure on. By default a tenth of the others is held out.",
 )
-@_vocabulary
+@vocabulary_option
 @_automated
 @click.option(
     "--max-citations",

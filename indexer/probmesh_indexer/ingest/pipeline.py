@@ -24,9 +24,9 @@ _writer: Writer
 
 
 def ingest(
-    job: Job, records: Iterable[Record], workers: int, summary: Summary, on_reject: Callable[[Reject], object]
-) -> None:
-    """Write the records, adding to `summary` batch by batch, so that it is right after a failure too."""
+    job: Job, records: Iterable[Record], workers: int, on_reject: Callable[[Reject], object]
+) -> Summary:
+    summary = Summary()
 
     def reject(record: Reject) -> None:
         summary.outcomes["rejected"] += 1
@@ -42,6 +42,7 @@ def ingest(
         summary.add(result)
         for record in result.rejects:
             reject(record)
+    return summary
 
 
 def _batches(records: Iterable[Record], reject: Callable[[Reject], None]) -> Iterator[Batch]:

@@ -15,6 +15,7 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 vocabulary_option = click.option(
     "--vocabulary",
+    "vocabulary_file",
     type=EXISTING_FILE,
     help="NLM's descriptor XML, plain or gzip, in place of the packaged MeSH.",
 )

@@ -24,12 +24,16 @@ from probmesh.engine.flavours import Flavour
     help="Matters only for a wildcard inside a phrase.",
 )
 def translate(
-    given: GivenStrategy, min_probability: float | None, logic: str, vocabulary: Path | None, engine: Flavour
+    given: GivenStrategy,
+    min_probability: float | None,
+    logic: str,
+    vocabulary_file: Path | None,
+    engine: Flavour,
 ) -> None:
     """Print a strategy as a search request's body. No engine is needed."""
     from probmesh.dsl.translator import Logic, Translator
     from probmesh.vocabulary import load_vocabulary
 
-    translator = Translator(load_vocabulary(vocabulary), flavour=engine)
+    translator = Translator(load_vocabulary(vocabulary_file), flavour=engine)
     clause = translator.query(given.read(translator.vocabulary).node, Logic(logic), min_probability)
     click.echo(json.dumps({"query": clause}, indent=2, ensure_ascii=False))

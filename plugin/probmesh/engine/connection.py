@@ -24,7 +24,7 @@ logging.getLogger("elastic_transport").addHandler(logging.NullHandler())
 
 
 class _PortableNode(Urllib3HttpNode):
-    """Sends plain JSON media types, which both engines take, and vouches for OpenSearch to the client."""
+    """Sends plain JSON media types, which every engine takes from any client, and vouches for OpenSearch."""
 
     def perform_request(self, *request: Any, **options: Any) -> Any:
         headers = options["headers"]
