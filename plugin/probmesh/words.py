@@ -21,6 +21,7 @@ _DECOMPOSED_RANGES = (
     (0x2070, 0x2089),  # superscripts and subscripts
     (0x2126, 0x212B),  # the ohm, kelvin and angstrom signs
     (0xFB00, 0xFB06),  # ligatures, as text copied from a PDF has them
+    (0xFF10, 0xFF5A),  # full-width digits and letters
 )
 
 

@@ -19,6 +19,7 @@ def test_the_shipped_model_ranks_the_examples(index):
     assert scores["invented-02"] == 1
     # The automated indexing of this one lacks Clavicle, so binary search loses it.
     assert "invented-03" not in index.found((EXAMPLES / "clavicle.txt").read_text(), logic="binary")
+    assert 0.2 < scores["invented-03"] < 1
     assert scores["invented-01"] > 0.3 > scores.get("invented-05", 0)
     assert "32 unchanged" in index.ingest(EXAMPLES / "citations.jsonl").stderr
 

@@ -34,6 +34,11 @@ def test_lists_as_people_keep_them(labels, text):
     assert labels(text) == ["11", "22"]
 
 
+@pytest.mark.parametrize("cell", ["12,345,678", "12\u00a0345\u00a0678", "1.2345678E+07", "１２３４５６７８"])
+def test_a_pmid_that_a_spreadsheet_formatted(labels, cell):
+    assert labels(f'title,pmid\nA,"{cell}"\nTotal,99\n') == ["12345678"]
+
+
 def test_a_record_without_an_identifier_is_kept_in_view(labels):
     assert labels("title,pmid\nA,11\nB,\n") == ["11", "record 2, which has neither a PMID nor a DOI"]
 

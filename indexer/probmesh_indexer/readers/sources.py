@@ -35,6 +35,10 @@ def _read(stream: io.BufferedReader) -> Iterator[Record]:
         return read_pubmed_xml(stream)
     if head.startswith(b"{"):
         return read_json_lines(stream)
+    if head.startswith(b"["):
+        raise InputError(
+            "the file is a JSON array, where JSON Lines has one object on each line and no brackets"
+        )
     if not head:
         raise InputError("the file is empty")
     if b"\0" in head[:4]:

@@ -94,6 +94,8 @@ def query(
         limit = _TABLE_ROWS
     studies = read_listed(known) if known else None
     excluded = [study for path in exclude for study in read_listed(path)]
+    if exclude and not excluded:
+        warn("the export to exclude lists no citation")
     if nameless := [study.place for study in excluded if not study.is_identified]:
         warn(f"{len(nameless):,} records to exclude have no PMID or DOI and may reappear; see {nameless[0]}")
     with ExitStack() as stack:

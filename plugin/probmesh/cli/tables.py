@@ -10,13 +10,15 @@ from probmesh.search.exports import one_line
 from probmesh.search.results import Explanation, Hit, LineCounts, Verdict
 
 _NARROWEST_TEXT = 30
+_PMID_WIDTH = 8
 
 
 def hit_rows(hits: Iterable[Hit]) -> Iterator[str]:
     for rank, hit in enumerate(hits, start=1):
         if rank == 1:
-            yield f"{'Rank':>5}  Probability  Binary  {'PMID':<9}  Year  Title"
-        start = f"{rank:>5}  {_verdict(hit)}{hit.id:<9}  {hit.year or '':<4}  "
+            width = max(_PMID_WIDTH, len(hit.id))
+            yield f"{'Rank':>5}  Probability  Binary  {'PMID':<{width}}  Year  Title"
+        start = f"{rank:>5}  {_verdict(hit)}{hit.id:<{width}}  {hit.year or '':<4}  "
         title = one_line("[RETRACTED] " * hit.retracted + (hit.title or hit.original_title))
         room = _room(len(start))
         yield start + (title if len(title) <= room else title[: room - 3] + "...")

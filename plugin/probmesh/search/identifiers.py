@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from os import PathLike
@@ -77,9 +78,20 @@ def _listed(values: dict[str, object]) -> Listed:
     identifier, doi = (
         str(value or "").strip() for value in (values.get("pmid") or values.get("id"), values.get("doi"))
     )
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", identifier):
-        raise InputError(f"a spreadsheet has rounded a PMID to {identifier}: format that column as text")
+    identifier = _unformatted(identifier)
     return Listed(as_listed(identifier.removeprefix("'")).id or identifier, as_listed(doi).doi)
+
+
+def _unformatted(cell: str) -> str:
+    """A PMID that a spreadsheet has shown as a number."""
+    cell = unicodedata.normalize("NFKC", cell)
+    if scientific := re.fullmatch(r"(\d)[.,](\d+)E\+(\d\d?)", cell, re.I):
+        if len(scientific[2]) != int(scientific[3]):
+            raise InputError(f"a spreadsheet has rounded a PMID to {cell}: format that column as text")
+        return scientific[1] + scientific[2]
+    if re.fullmatch(r"\d{1,3}(?:[ ,.']\d{3})+", cell):
+        return re.sub(r"\D", "", cell)
+    return "" if re.fullmatch(r"\W*|n/?a", cell, re.I) else cell
 
 
 def _from_json_lines(lines: list[str]) -> Iterator[Listed]:
@@ -113,7 +125,7 @@ def _from_table(columns: list[str], body: str, delimiter: str) -> Iterator[Liste
         columns = ["" if column == "id" else column for column in columns]
     try:
         for row in csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True):
-            if any(map(str.strip, row)):
+            if re.search(r"[^\W_]", "".join(row)) and row[0].strip().lower() != "total":
                 yield _listed(dict(zip(columns, row, strict=False)))
     except csv.Error as error:
         raise InputError(f"the table cannot be read: {error}") from None

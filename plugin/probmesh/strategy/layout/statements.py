@@ -12,7 +12,7 @@ from probmesh.strategy.statement import Statement
 MAX_CHARACTERS = 100_000
 MAX_LINES = 2_000
 
-_COMMENT = re.compile(r"#+\s*[^\d\s#]|(?i:key:\s|(?:mp|ab|ti|pt|sh|tw) ?= ?[a-z])|[-=*_~.\s]{3,}$")
+_COMMENT = re.compile(r"#+\s*[^\d\s#]|(?i:key:\s|(?:mp|ab|ti|pt|sh|tw) ?= ?[a-z])|[-=*_~.\s]{3,}$|```")
 _TITLE = re.compile(r"\b(?:medline|pubmed|ovid|appendix|database|search (?:strateg|histor|terms))|:$", re.I)
 _LIMITS_IN_PROSE = re.compile(r"(?:limit(?:s|ed|ations)?|filters?|restricted)\b(?! #?\d)", re.I)
 _LONE_OPERATOR = re.compile(r"and|or|not", re.I)
