@@ -99,8 +99,8 @@ class Proposer:
         ages = reading.tokens.ages or (np.nan,)
         columns = [
             linear[headings],
-            np.append(scores.own, np.nan)[places],
-            np.append(scores.group, np.nan)[places],
+            np.append(scores.own, [np.nan])[places],
+            np.append(scores.group, [np.nan])[places],
             ranks(linear[headings]),
             *(values[headings] for values in (companions, name, title_name, profile, title_profile)),
             linear[leaders].sum(),
