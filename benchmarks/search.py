@@ -1,6 +1,6 @@
 """Time probabilistic against binary search, translation and the whole command, in one run.
 
-    python -m benchmarks.search STRATEGIES QUERIES.jsonl --index NAME
+    python -m benchmarks.search STRATEGIES QUERIES.jsonl --index NAME --table-index NAME
 
 The index comes from `benchmarks.build_index`.
 """
@@ -27,6 +27,7 @@ from probmesh.cli.options import EXISTING_FILE, engine_options
 from probmesh.engine.address import Address
 from probmesh.engine.connection import Connection
 
+NOTHING = {"term": {"id": "none"}}
 COMPILATION_LIMIT = "script.context.score.max_compilations_rate"
 
 
@@ -132,11 +133,18 @@ def time_command(texts: list[str], options: list[str]) -> None:
 @click.argument("strategies", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("mesh_queries", type=EXISTING_FILE)
 @click.option("--rounds", default=3, show_default=True)
+@click.option("--table-index", required=True, help="An index from mesh-ingest, since a table needs titles.")
 @engine_options
-def main(strategies: Path, mesh_queries: Path, rounds: int, address: Address, index: str) -> None:
+def main(
+    strategies: Path, mesh_queries: Path, rounds: int, table_index: str, address: Address, index: str
+) -> None:
     connection = Connection(address)
     opened, queries = Index(connection, index), mesh_only(mesh_queries)
     click.echo(f"{connection.client.count(index=index)['count']:,} citations")
+    describe(
+        "a search for nothing",
+        time_searches(connection, [[top_ten(connection, index, NOTHING)]] * 100, rounds),
+    )
     texts, translation = [], []
     for text in published(strategies).values():
         with suppress(StrategyError):
@@ -154,8 +162,11 @@ def main(strategies: Path, mesh_queries: Path, rounds: int, address: Address, in
     per_term = time_per_term(connection, index, [query["tree"] for query in queries])
     describe("one script over a field per term", per_term)
     describe("that / probabilistic, query by query", per_term / probabilistic, " x ")
-    click.echo("Every sixth whole strategy, as a process")
-    time_command(texts[::6], ["--url", connection.address.url or "", "--index", index])
+    engine = ["--url", connection.address.url or ""]
+    click.echo("Every sixth whole strategy as a process, listing 20 identifiers")
+    time_command(texts[::6], [*engine, "--index", index, "--format", "pmids", "--limit", "20"])
+    click.echo(f"The same, as a table from {table_index}")
+    time_command(texts[::6], [*engine, "--index", table_index])
 
 
 if __name__ == "__main__":

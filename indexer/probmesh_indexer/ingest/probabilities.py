@@ -1,5 +1,7 @@
 """Each term's probability for a citation, from whoever assigned its headings and from the model."""
 
+from functools import lru_cache
+
 from probmesh.index.fields import Origin
 from probmesh.index.terms import MAJOR, PLAIN, Aspect, parse_key
 from probmesh.vocabulary import Vocabulary
@@ -31,10 +33,15 @@ def _with_implied(given: dict[str, float]) -> dict[Term, float]:
     terms = {term: p for key, p in given.items() if p > 0 and (term := parse_key(key))}
     implied: dict[Term, float] = {}
     for (heading, aspect), p in terms.items():
-        if aspect != PLAIN:
-            for wider in (PLAIN, Aspect(aspect.major), Aspect(False, aspect.qualifier)):
+        for wider in _wider(aspect):
+            if (heading, wider) not in terms:
                 implied[heading, wider] = max(p, implied.get((heading, wider), 0))
     return implied | terms
+
+
+@lru_cache(maxsize=512)
+def _wider(aspect: Aspect) -> set[Aspect]:
+    return {PLAIN, Aspect(aspect.major), Aspect(False, aspect.qualifier)} - {aspect}
 
 
 def _supplied(entry: Entry, vocabulary: Vocabulary) -> set[Term]:

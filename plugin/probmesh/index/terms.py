@@ -5,6 +5,7 @@ same star and subheading (`*+D002968/Q000293`), and `Q000293` is that subheading
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 ANIMALS = "D000818"
@@ -36,6 +37,7 @@ def subtree_of(heading: str) -> str:
     return f"+{heading}"
 
 
+@lru_cache(maxsize=1 << 16)
 def parse_key(key: str) -> tuple[str, Aspect] | None:
     """Split a term key into its heading and aspect. None if it is not a term key."""
     match = _KEY.fullmatch(key)
