@@ -50,6 +50,12 @@ def open_decompressed(raw: io.BufferedReader) -> io.BufferedReader:
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """Write under a temporary name, so that a failure leaves any earlier file as it was."""
+    if path.exists() and not path.is_file():
+        # A device or a pipe, such as /dev/null, must not be replaced.
+        with path.open("wb") as device:
+            yield device
+        return
+    path = path.resolve()
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with reading(path):

@@ -105,6 +105,18 @@ def test_a_failed_search_leaves_an_earlier_file_as_it_was(index):
     assert earlier.read_text() == "precious"
 
 
+def test_an_earlier_export_is_not_overwritten_by_its_update(index):
+    earlier = index.file("1\n")
+    index.command("query", STRATEGY, "--exclude", earlier, "--output", earlier, status=2)
+    assert earlier.read_text() == "1\n"
+
+
+def test_output_goes_through_a_link(index):
+    (link := index.folder / "link").symlink_to(target := index.file(""))
+    index.command("query", STRATEGY, "--format", "pmids", "--limit", 1, "--output", link)
+    assert target.read_text() == "1\n"
+
+
 def test_known_studies(index):
     known = index.file("https://doi.org/10.1000/one\n5\n6\nPMID: 7\n99\n")
     notes = index.command("query", STRATEGY, "--known", known, "--min-probability", 0.1).stderr.splitlines()[

@@ -84,8 +84,9 @@ def query(
         raise click.UsageError("Give --min-probability or --recall, but not both.")
     if limit is not None and show_all:
         raise click.UsageError("Give --limit or --all, but not both.")
-    if output and report and output.resolve() == report.resolve():
-        raise click.UsageError("--output and --report need different files.")
+    targets = [path.resolve() for path in (output, report) if path]
+    if len(set(targets) - {path.resolve() for path in (*exclude, known) if path}) < len(targets):
+        raise click.UsageError("--output and --report each need a file that no other option names.")
     from probmesh.search import wording
     from probmesh.search.identifiers import read_listed
 
