@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from probmesh import InputError, load_vocabulary
 from probmesh.strategy.meaning.former_names import FORMER_NAMES
+from probmesh.strategy.reading import read_strategy
 from probmesh.vocabulary.qualifiers import QUALIFIERS, find_qualifier, qualifier_subtree
 from tests.support.records import TINY_VOCABULARY, predicted
 
@@ -35,6 +36,7 @@ def test_descriptor_xml(tmp_path, pack):
     vocabulary = load_vocabulary(tmp_path / "descriptors")
     assert (vocabulary.year, vocabulary.find("firedrakes")) == (2031, ["D900002"])
     assert vocabulary.subtree("D900001") == {"D900001", "D900002"}
+    assert read_strategy("Mythical Beasts[pa]", vocabulary).lines[0].reading == "Mythical Beasts | Dragons/"
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from probmesh.strategy.reading import read_strategy
 from probmesh_indexer.readers import read_records
 from tests.support import limits
 from tests.support.brute_force import BruteForce
-from tests.support.records import indexed, key
+from tests.support.records import indexed, key, predicted
 from tests.support.trees import random_tree, written
 
 HEADINGS = [
@@ -130,3 +130,16 @@ def test_a_limit_keeps_citations_that_lack_the_field(corpus):
         f"line 2 searches the date of publication, which {len(undated)} of 240"
         in index.command("query", "1 wheeze.ti.\n2 limit 1 to yr=2019").stderr
     )
+
+
+def test_the_systematic_subset(index):
+    index.load(
+        [
+            indexed(1, publication_types=["Systematic Review"]),
+            indexed(2, publication_types=["Review"], journal_abbreviation="Cochrane Database Syst Rev"),
+            indexed(3, title="A systematic review that MEDLINE's indexers did not take for one"),
+            predicted(4, {}, title="Asthma: a systematic scoping review"),
+            predicted(5, {}, title="Asthma: protocol for a systematic review"),
+        ]
+    )
+    assert index.found("systematic[sb]") == {"1", "2", "4"}

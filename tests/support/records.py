@@ -70,6 +70,8 @@ TINY_VOCABULARY = """<?xml version="1.0"?>
 <DescriptorRecord><DescriptorUI>D900002</DescriptorUI>
   <DescriptorName><String>Dragons</String></DescriptorName>
   <TreeNumberList><TreeNumber>B09.100</TreeNumber></TreeNumberList>
+  <PharmacologicalActionList><PharmacologicalAction><DescriptorReferredTo><DescriptorUI>D900001</DescriptorUI>
+  </DescriptorReferredTo></PharmacologicalAction></PharmacologicalActionList>
   <ConceptList><Concept><TermList><Term><String>Firedrakes</String></Term></TermList></Concept></ConceptList>
 </DescriptorRecord>
 </DescriptorRecordSet>"""

@@ -114,8 +114,10 @@ def _unknown_error(unknowns: list[Unknown], vocabulary: Vocabulary) -> StrategyE
         suggestions = tuple(get_close_matches(first.name.lower(), [q.name for q in QUALIFIERS.values()]))
     elif first.kind == "heading":
         suggestions = vocabulary.nearest_names(first.name)
-    else:
+    elif first.kind == "publication type":
         suggestions = vocabulary.nearest_names(first.name, vocabulary.is_publication_type)
+    else:
+        suggestions = ()
     error = first.statement.error(
         f"{vocabulary.label} has no {first.kind} {first.name!r}", first.column, suggestions
     )

@@ -21,6 +21,7 @@ class Descriptor:
     entry_terms: tuple[str, ...] = ()
     tree_numbers: tuple[str, ...] = ()
     qualifiers: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
 
 
 def pack(descriptors: Iterable[Descriptor], *, year: int | None, source: str) -> bytes:
@@ -37,6 +38,8 @@ def pack(descriptors: Iterable[Descriptor], *, year: int | None, source: str) ->
         "by_name": sorted(f"{name_key(row.name)}\t{row.id}" for row in rows),
         "by_entry_term": sorted({f"{name_key(term)}\t{row.id}" for row in rows for term in row.entry_terms}),
     }
+    if by_action := sorted(f"{action}\t{row.id}" for row in rows for action in row.actions):
+        columns["by_action"] = by_action
     members = {name: "\n".join(lines).encode() for name, lines in columns.items()}
     fingerprint = hashlib.sha256(b"\0".join(members.values())).hexdigest()[:16]
     manifest = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "year": year, "source": source}

@@ -51,4 +51,5 @@ def _descriptor(record: etree._Element) -> Descriptor:
         tuple(term for term in texts("ConceptList/Concept/TermList/Term/String") if term != name),
         tuple(texts("TreeNumberList/TreeNumber")),
         tuple(texts("AllowableQualifiersList/AllowableQualifier/QualifierReferredTo/QualifierUI")),
+        tuple(texts("PharmacologicalActionList/PharmacologicalAction/DescriptorReferredTo/DescriptorUI")),
     )

@@ -124,6 +124,10 @@ class Vocabulary:
         headings = dict.fromkeys([*alike[:2], *of_its_words, *alike])
         return tuple(self.name(heading) for heading in filter(among, headings))[:_SUGGESTIONS]
 
+    def with_action(self, action: str) -> list[str]:
+        """The substances that have this pharmacological action. Only NLM's own file lists them."""
+        return self._starting("by_action", action + "\t") if "by_action" in self._zip.namelist() else []
+
     def subtree(self, heading: str) -> set[str]:
         """What exploding a heading finds: itself, and all that lies under any of its tree numbers."""
         numbers = self.tree_numbers(heading)

@@ -129,14 +129,16 @@ def subset(key: str) -> Part | None:
     if key == "all":
         return Part(TRUE, "every citation")
     if key == "medline":
-        # Exports other than NLM's XML give no status, but only MEDLINE's citations come with headings.
-        indexed = conjunction(
-            [negation(Has("status")), negation(Value(Values.ORIGIN, Word(Origin.PREDICTED)))]
-        )
-        return Part(disjunction([_status("medline"), indexed]), "status is medline")
+        return in_medline()
     if key in _STATUSES:
         return Part(disjunction(map(_status, _STATUSES[key])), f"status is {key}", frozenset({"status"}))
     return None
+
+
+def in_medline() -> Part:
+    # Exports other than NLM's XML give no status, but only MEDLINE's citations come with headings.
+    indexed = conjunction([negation(Has("status")), negation(Value(Values.ORIGIN, Word(Origin.PREDICTED)))])
+    return Part(disjunction([_status("medline"), indexed]), "status is medline")
 
 
 def lenient(restriction: Part) -> Part:

@@ -7,6 +7,7 @@ from probmesh.index.fields import VALUE_GAP, Dates, Values, Words
 from probmesh.logic.patterns import Near, Word
 from probmesh.strategy.meaning import dates, headings, limits, text
 from probmesh.strategy.meaning.scope import Scope
+from probmesh.strategy.meaning.systematic_subset import systematic_subset
 from probmesh.strategy.meaning.term_mapping import map_term
 from probmesh.strategy.part import Part, combined
 from probmesh.strategy.tree import Operator, Term
@@ -110,10 +111,6 @@ def check_tag(scope: Scope, written: str, column: int) -> None:
     tag = _TAGS.get(name)
     if tag is None:
         raise scope.error(f"the tag [{written}] is not supported", column)
-    if tag == "pa":
-        raise scope.error(
-            "[pa] needs NLM's list of substances for each action, which is not at hand: list them", column
-        )
     distance = _PROXIMITY.fullmatch(option)
     if distance and int(distance[1]) >= VALUE_GAP:
         raise scope.error(f"the distance must be under {VALUE_GAP}", column)
@@ -144,6 +141,8 @@ def term_in(scope: Scope, term: Term, written: str) -> Part:
             return headings.publication_type(scope, term.text, term.column, explode=explode)
         case "nm":
             return _substance(scope, term)
+        case "pa":
+            return _pharmacological_action(scope, term)
         case "au":
             return _author(scope, term)
         case "la":
@@ -197,6 +196,15 @@ def _substance(scope: Scope, term: Term) -> Part:
     return combined(Operator.OR, parts)
 
 
+def _pharmacological_action(scope: Scope, term: Term) -> Part:
+    actions = headings.find_headings(scope, term.text, term.column)
+    substances = [substance for action in actions for substance in scope.vocabulary.with_action(action)]
+    if not substances:
+        return scope.unknown("list of substances for the action", term.text, term.column)
+    scope.warn(f"{term.text}[pa] finds the substances that are headings, and not supplementary concepts")
+    return headings.of_headings(scope, sorted({*actions, *substances}), explode=False)
+
+
 def _author(scope: Scope, term: Term) -> Part:
     """`Smith` and `Smith J` both find Smith JM, unless they are in quotes."""
     *start, last = spellings = text.pubmed_spellings(scope, term)
@@ -209,6 +217,8 @@ def _author(scope: Scope, term: Term) -> Part:
 def _filter(scope: Scope, term: Term, tag: str) -> Part:
     if part := limits.subset(name_key(term.text)):
         return part
+    if term.text.lower() == "systematic":
+        return systematic_subset(scope, term.column)
     if tag == "sb":
         raise scope.error(f"the subset {term.text!r} is not supported: write its search out", term.column)
     name = _FILTER_NAMES.get(term.text.lower(), re.sub(r"^y_([0-9]+)$", r"last \1 years", term.text))

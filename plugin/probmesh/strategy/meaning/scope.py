@@ -11,7 +11,7 @@ from probmesh.vocabulary import Vocabulary
 
 @dataclass(frozen=True, slots=True)
 class Unknown:
-    """A name that the vocabulary lacks. `kind` is heading, subheading or publication type."""
+    """A name that the vocabulary lacks. `kind` says what it should be, such as heading or subheading."""
 
     statement: Statement
     kind: str
