@@ -42,7 +42,7 @@ def test_the_table_and_the_summary(index):
     assert rows[1:] == [["1", "1.000", "yes", "1"], ["2", "0.600", "yes", "2"], ["3", "0.400", "no", "3"]]
     assert "\x1b" not in result.stdout
     assert "5 citations found: 3 binary hits, 2.3 expected to match." in result.stderr
-    assert "Only the best 3" in result.stderr
+    assert "The list stops at 3" in result.stderr
 
 
 def test_a_cut_says_what_lies_below_it(index):

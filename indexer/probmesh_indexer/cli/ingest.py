@@ -147,7 +147,7 @@ def _summarise(summary: "Summary", index: "StoredIndex", seconds: float) -> None
         )
     if unplaced := sorted(summary.unplaced_headings):
         warn(
-            f"{len(unplaced):,} headings have no place in the trees of {index.vocabulary.label}, such as "
+            f"the trees of {index.vocabulary.label} lack {len(unplaced):,} of the headings, such as "
             f"{', '.join(unplaced[:3])}. They are stored, but exploding a broader heading misses them. "
             "To mend that, build a new index with --vocabulary and NLM's current descriptor file."
         )

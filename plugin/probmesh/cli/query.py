@@ -119,7 +119,7 @@ def query(
         _write_hits(search, form, limit, stream)
         notes = [f"Excluded the citations in {path.name}." for path in exclude]
         if limit is not None and limit < search.counts.kept.citations:
-            notes.append(f"Only the best {limit:,} are listed; --all or an export lists every one.")
+            notes.append(f"The list stops at {limit:,}; --all or an export gives every hit.")
         notes += wording.known_notes(search.known(studies)) if studies is not None else ()
         for sentence in (*summary, *notes):
             note(sentence)
