@@ -22,6 +22,7 @@ from probmesh.strategy.reading import read_strategy
         ('1 Asthma/\n2 limit 1 to "child (0 to 18 years)"', "1 Asthma/\n2 limit 1 to all child"),
         ("1 Asthma/\n2 limit 1 to ed=20200101-20200231", "1 Asthma/\n2 limit 1 to ed=20200101-20200229"),
         ("a[ti] AND hasabstract[text]", "a[ti] AND hasabstract"),
+        ("1     asthma[tiab] (12)", "asthma[tiab]"),
         ("11 22[pmid]", "11[pmid] OR 22[pmid]"),
     ],
 )

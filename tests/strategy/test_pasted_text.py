@@ -117,6 +117,7 @@ def test_words_that_look_like_layout_stay(read, text, reading):
         ("1. Asthma/\nCough/\n2. Child/\n3. 1 and 2", "has no number"),
         ("1. Asthma/\n2. Child/\n3. Cough/\n4. 1 or 2 3", "is an operator missing"),
         ("Wheezing review\nAsthma/\nChild/\n1 and 2", "may be a title"),
+        ("Asthma/ or Bronchial\nSpasm/\nChild/\n1 and 2", "line 1: this may go on"),
         ("Asthma/\nAge groups\nChild/\n1 and 2", "line 2: this may be a title"),
         ("Asthma/\nChild/\n1 and 2\nEnglish only", "last line is no search"),
         ("x" * 100_001, "more than 100,000 characters"),

@@ -6,7 +6,7 @@ from warnings import warn
 
 from probmesh.errors import StrategyError, StrategyWarning
 from probmesh.logic.nodes import FALSE, Node
-from probmesh.strategy.layout.shapes import has_search_syntax
+from probmesh.strategy.layout.shapes import ends_in_field, has_search_syntax, is_combination
 from probmesh.strategy.layout.statements import Layout, lay_out
 from probmesh.strategy.meaning.resolve import Resolver
 from probmesh.strategy.meaning.scope import Scope, Unknown
@@ -58,7 +58,7 @@ def read_strategy(
         scope = Scope(statement, vocabulary, parts, warnings, unknowns)
         parts[statement.number] = _resolve(scope, syntax, has_other_lines=len(layout.statements) > 1)
     unused = _unused(parts)
-    _refuse_doubtful_title(layout, unused)
+    _refuse_shifted_lines(layout, unused)
     if unknowns and not ignore_unknown:
         raise _unknown_error(unknowns, vocabulary)
     warnings += [u.statement.remark(f"unknown {u.kind} {u.name!r} matches nothing") for u in unknowns]
@@ -98,14 +98,20 @@ def _unused(parts: dict[int, Part]) -> list[int]:
     return [number for number in parts if number not in used]
 
 
-def _refuse_doubtful_title(layout: Layout, unused: list[int]) -> None:
-    """Without line numbers, a title taken for a line shifts later references, which strands a line."""
+def _refuse_shifted_lines(layout: Layout, unused: list[int]) -> None:
+    """Without line numbers, a title or a wrapped line shifts later references, which strands a line."""
     statements = layout.statements
     if layout.is_numbered or len(statements) < 3 or statements[-2].number not in unused:
         return
     prose = [statement for statement in statements if not has_search_syntax(statement.text)]
     if prose and 2 * len(prose) < len(statements):
         raise prose[0].error("this may be a title or a search: remove it, or number the lines")
+    for statement in statements[:-1]:
+        text = statement.text
+        if "/ " in text and not ends_in_field(text) and not is_combination(text):
+            raise statement.error(
+                "this may go on in the next line: join the two, or number the lines", len(text)
+            )
 
 
 def _unknown_error(unknowns: list[Unknown], vocabulary: Vocabulary) -> StrategyError:
