@@ -57,9 +57,7 @@ def _are_numbered(rows: list[Row]) -> bool:
     in_sequence = sum(abs((b.number or 0) - (a.number or 0)) == 1 for a, b in pairwise(numbered))
     if searches[0].number == 1:
         # Alone, `1 year.tw.` is more likely a phrase than line 1.
-        return (
-            in_sequence > 0
-            or not re.match(r"(?!exp )[a-z\d]", searches[0].rest)
-            or searches[0].rest.endswith("/")
-        )
+        first = searches[0]
+        reads_on = re.match(r"1[ .](?!exp )[a-z\d]", first.text) and not first.rest.endswith("/")
+        return in_sequence > 0 or not reads_on
     return in_sequence > 0 and 2 * len(numbered) > len(searches)
