@@ -24,6 +24,8 @@ LEAST_MATCHES = 5
 SEARCHES = {
     "--logic binary": {"logic": "binary"},
     "--min-probability 0.2": {"min_probability": 0.2},
+    "--recall 0.5": {"recall": 0.5},
+    "--recall 0.7": {"recall": 0.7},
     "--recall 0.8": {"recall": 0.8},
     "--recall 0.9": {"recall": 0.9},
     "--recall 0.95": {"recall": 0.95},
@@ -32,9 +34,10 @@ SEARCHES = {
 
 
 def measures(index: Index, strategy: Strategy, matches: frozenset[str], options: dict) -> list[float]:
-    """Precision, recall, F1 and average precision."""
+    """Precision, recall, F1 and average precision; and whether a recall was promised, and then delivered."""
     with index.search(strategy, **options) as search:
         is_match = np.array([identifier in matches for identifier in search.identifiers()], bool)
+        is_promised = search.recall is not None and search.cut is not None
     found, listed = is_match.sum(), len(is_match)
     precisions = np.arange(1, found + 1) / (np.flatnonzero(is_match) + 1)
     return [
@@ -42,6 +45,8 @@ def measures(index: Index, strategy: Strategy, matches: frozenset[str], options:
         found / len(matches),
         2 * found / (listed + len(matches)),
         precisions.sum() / len(matches),
+        is_promised,
+        is_promised and found / len(matches) >= options["recall"],
     ]
 
 
@@ -59,10 +64,11 @@ def main(mesh_queries: Path, sources: tuple[Path, ...], address: Address, index:
             for label, options in SEARCHES.items():
                 rows[label].append(measures(opened, strategy, matches, options))
     click.echo(f"{len(rows['no cut'])} strategies have {LEAST_MATCHES} matches or more")
-    click.echo(f"{'':<24}precision  recall      F1     MAP  median recall")
+    click.echo(f"{'':<24}precision  recall      F1     MAP  in reach  delivered")
     for label, values in rows.items():
-        means = "".join(f"{mean:8.3f}" for mean in np.mean(values, axis=0))
-        click.echo(f"{label:<25}{means}{np.median(values, axis=0)[1]:15.3f}")
+        means = "".join(f"{mean:8.3f}" for mean in np.mean(values, axis=0)[:4])
+        promises = "".join(f"{count:10.0f}" for count in np.sum(values, axis=0)[4:])
+        click.echo(f"{label:<25}{means}{promises if 'recall' in label else ''}")
 
 
 if __name__ == "__main__":

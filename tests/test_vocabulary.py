@@ -58,3 +58,12 @@ def test_a_search_uses_the_vocabulary_of_its_index(index, tmp_path, monkeypatch)
         "another vocabulary"
         in index.ingest(index.file('{"pmid": 2, "title": "x"}'), "--vocabulary", other, status=1).stderr
     )
+
+
+def test_a_strategy_keeps_to_the_vocabulary_that_it_was_read_with(new_index):
+    usual, other = new_index().load([predicted(1, {"Asthma": 0.5})]), new_index()
+    other.load([predicted(1, {})], "--vocabulary", other.file(TINY_VOCABULARY))
+    strategy = other.open().read("Dragons/")
+    for use in (usual.open().search, usual.open().translate):
+        with pytest.raises(InputError, match="another vocabulary"):
+            use(strategy)

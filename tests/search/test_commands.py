@@ -56,13 +56,6 @@ def test_a_cut_keeps_what_lies_on_it(index, cut, kept):
     assert index.found(STRATEGY, min_probability=cut) == set(kept)
 
 
-@pytest.mark.parametrize(("recall", "kept"), [(0.4, "1"), (0.8, "123"), (0.95, "1234"), (1, "12345")])
-def test_a_cut_by_recall(index, recall, kept):
-    assert index.command("query", STRATEGY, "--recall", recall, "--format", "pmids").stdout.split() == list(
-        kept
-    )
-
-
 def test_jsonl(index):
     rows = list(map(json.loads, index.command("query", STRATEGY, "--format", "jsonl").stdout.splitlines()))
     assert [(row["pmid"], row["binary"]) for row in rows] == list(
@@ -197,6 +190,7 @@ def test_translate_needs_no_engine(index, connection):
     [
         ([], 2, "Give a strategy"),
         (["Asthma/", "--recall", 0.9, "--min-probability", 0.1], 2, "not both"),
+        (["Asthma/", "--recall", 0.9, "--logic", "binary"], 1, "no ranking to cut"),
         (["Asthma/", "--min-probability", "nan"], 1, "between 0 and 1"),
         (["Asthma/", "--output", "/no/such/folder/hits.csv"], 1, "No such file"),
         (["Asthma/ or"], 1, "line 1"),

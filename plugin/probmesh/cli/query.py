@@ -36,7 +36,7 @@ _FORMAT_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".ris": "ris"}
     "--recall",
     type=click.FloatRange(0, 1, min_open=True),
     metavar="R",
-    help="Cut where this share of the expected matches is kept, such as 0.95.",
+    help="Cut where this share of what indexers' terms would match is kept, such as 0.8.",
 )
 @click.option(
     "--limit",

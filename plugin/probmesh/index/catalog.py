@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from probmesh.engine.flavours import Flavour
 from probmesh.errors import EngineError, InputError
 from probmesh.files import cached_bytes
 from probmesh.index import mapping
-from probmesh.index.profile import Profile
+from probmesh.index.profile import Misses, Profile
 from probmesh.vocabulary import Vocabulary, packaged_vocabulary
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")
@@ -73,10 +73,10 @@ def create_index(connection: Connection, name: str, vocabulary: Vocabulary) -> S
     return open_index(connection, name)
 
 
-def record_models(connection: Connection, name: str, models: Iterable[str]) -> None:
+def record_models(connection: Connection, name: str, models: Mapping[str, Misses]) -> None:
     """Add to the profile's list of the models whose predictions the index has taken."""
     profile = open_index(connection, name).profile
-    updated = replace(profile, models=tuple(dict.fromkeys((*profile.models, *models))))
+    updated = replace(profile, models=tuple({**dict(profile.models), **models}.items()))
     if updated != profile:
         with connection.errors():
             connection.client.indices.put_mapping(index=name, meta=updated.to_meta())

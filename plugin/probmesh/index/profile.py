@@ -1,7 +1,7 @@
 """What an index says about itself, in its mapping's `_meta`."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from probmesh.errors import EngineError
@@ -15,6 +15,17 @@ def default_index() -> str:
     return os.environ.get("PROBMESH_INDEX") or "probmesh"
 
 
+@dataclass(frozen=True, slots=True)
+class Misses:
+    """How many true terms get no probability, for each unit of faint probability that others get.
+
+    The defaults are for probabilities of unknown quality, and lie above those of every model measured.
+    """
+
+    headings: float = 2.5
+    aspects: float = 4.0  # pairs and major topics
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Profile:
     """The defaults describe the standard index, with the packaged vocabulary."""
@@ -24,7 +35,7 @@ class Profile:
     vocabulary: str = ""
     vocabulary_index: str = ""
     mesh_year: int | None = None
-    models: tuple[str, ...] = ()
+    models: tuple[tuple[str, Misses], ...] = ()  # by label, those whose predictions the index has taken
 
     def to_meta(self) -> dict[str, Any]:
         return {
@@ -36,7 +47,8 @@ class Profile:
                     "index": self.vocabulary_index,
                     "year": self.mesh_year,
                 },
-                "models": list(self.models),
+                "models": [label for label, _ in self.models],
+                "misses": {label: asdict(misses) for label, misses in self.models},
             }
         }
 
@@ -53,5 +65,7 @@ class Profile:
             vocabulary=stored["vocabulary"]["fingerprint"],
             vocabulary_index=stored["vocabulary"]["index"],
             mesh_year=stored["vocabulary"]["year"],
-            models=tuple(stored["models"]),
+            models=tuple(
+                (label, Misses(**stored.get("misses", {}).get(label, {}))) for label in stored["models"]
+            ),
         )

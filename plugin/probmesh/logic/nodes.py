@@ -39,7 +39,7 @@ class Terms(_Leaf):
 
 @dataclass(frozen=True)
 class StoredKey(_Leaf):
-    """One key of the index as it is: a subheading on any heading, or a heading that the vocabulary lacks."""
+    """One key of the index as it is: a subheading on any heading."""
 
     key: str
     is_certain = False

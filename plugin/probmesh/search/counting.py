@@ -4,8 +4,12 @@ import math
 from collections import defaultdict
 from typing import Any
 
-from probmesh.dsl.clauses import Query, exists
+from probmesh.dsl.clauses import Query, boolean, exists
 from probmesh.dsl.filters import every_citation
+from probmesh.index import fields
+from probmesh.index.fields import Origin
+from probmesh.index.profile import Misses, Profile
+from probmesh.search.recall import Band
 from probmesh.search.results import Gap, Tally
 from probmesh.search.snapshot import Snapshot
 from probmesh.strategy.reading import Strategy
@@ -13,6 +17,7 @@ from probmesh.strategy.reading import Strategy
 _SCORE = {"script": {"source": "_score"}}
 # Bands that are 1% wide keep a cut by recall within 1% of the probability that it needs.
 _BAND = 0.01
+_MOST_MODELS = 100
 
 
 def tallies(snapshot: Snapshot, query: Query, binary: Query, least_score: float = 0) -> tuple[Tally, Tally]:
@@ -28,21 +33,28 @@ def _tally(bucket: dict[str, Any]) -> Tally:
     return Tally(bucket["doc_count"], bucket["binary"]["doc_count"], bucket["expected"]["value"])
 
 
-def cut_for_recall(snapshot: Snapshot, query: Query, recall: float) -> float:
-    """The highest cut that keeps this share of the matches that the probabilities predict."""
+def bands(snapshot: Snapshot, query: Query) -> list[Band]:
+    """All hits, the most probable first."""
     histogram = {
         "script": {"source": "-Math.log(_score.doubleValue())"},
         "interval": _BAND,
         "min_doc_count": 1,
     }
     aggregations = {"bands": {"histogram": histogram, "aggs": {"expected": {"sum": _SCORE}}}}
-    bands = snapshot.search(query, aggs=aggregations)["aggregations"]["bands"]["buckets"]
-    allowance = (1 - recall) * sum(band["expected"]["value"] for band in bands)
-    for band in reversed(bands):
-        allowance -= band["expected"]["value"]
-        if allowance < 0:
-            return math.exp(-band["key"] - _BAND)
-    return 0.0
+    found = snapshot.search(query, aggs=aggregations)["aggregations"]["bands"]["buckets"]
+    return [
+        Band(math.exp(-band["key"] - _BAND), band["doc_count"], band["expected"]["value"]) for band in found
+    ]
+
+
+def worst_misses(snapshot: Snapshot, profile: Profile) -> Misses:
+    """Among the models of the citations that have any predicted term."""
+    certain = boolean(filter=[{"term": {fields.ORIGIN: Origin.HUMAN.value}}], must_not=[exists(fields.MODEL)])
+    uncertain = boolean(filter=[every_citation()], must_not=[certain])
+    aggregations = {"models": {"terms": {"field": fields.MODEL, "missing": "", "size": _MOST_MODELS}}}
+    buckets = snapshot.search(uncertain, aggs=aggregations)["aggregations"]["models"]["buckets"]
+    known = [dict(profile.models).get(bucket["key"], Misses()) for bucket in buckets]
+    return Misses(max((m.headings for m in known), default=0), max((m.aspects for m in known), default=0))
 
 
 def field_gaps(snapshot: Snapshot, strategy: Strategy) -> list[Gap]:

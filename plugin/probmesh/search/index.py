@@ -4,6 +4,7 @@ from probmesh.dsl.clauses import Query
 from probmesh.dsl.translator import Logic, Translator
 from probmesh.engine.address import Address
 from probmesh.engine.connection import Connection
+from probmesh.errors import InputError
 from probmesh.index.catalog import open_index
 from probmesh.index.profile import default_index
 from probmesh.search.search import Identifiers, Search
@@ -47,9 +48,11 @@ class Index:
         )
 
     def _understood(self, strategy: str | Strategy) -> Strategy:
-        return (
-            read_with_warnings(strategy, self._stored.vocabulary) if isinstance(strategy, str) else strategy
-        )
+        if isinstance(strategy, str):
+            return read_with_warnings(strategy, self.vocabulary)
+        if strategy.vocabulary != self.vocabulary.fingerprint:
+            raise InputError("this strategy was read with another vocabulary than the index's: give its text")
+        return strategy
 
 
 def connect(

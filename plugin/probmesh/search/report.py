@@ -24,7 +24,7 @@ def search_record(search: Search, notes: Sequence[str] = ()) -> str:
         "Vocabulary": f"{search.index.vocabulary.label} ({search.index.vocabulary.fingerprint})",
         "Syntax": strategy.syntax.label,
         "Logic": search.logic,
-        "Cut": cut + (f", for an estimated recall of {search.recall:g}" if search.recall else ""),
+        "Cut": cut + (f", when asked for a recall of {search.recall:g}" if search.recall else ""),
     }
     history = (wording.history_columns(line) + line.text for line in search.history())
     sections = {

@@ -17,6 +17,7 @@ from probmesh.index.catalog import StoredIndex
 from probmesh.search import counting
 from probmesh.search.diagnosis import Diagnosis
 from probmesh.search.identifiers import Listed, as_listed
+from probmesh.search.recall import RecallCut, cut_for_recall, miss_rate
 from probmesh.search.results import HIT_FIELDS, Counts, Explanation, Gap, Hit, KnownStudy, LineCounts, rounded
 from probmesh.search.snapshot import Snapshot, with_values
 from probmesh.strategy.reading import Strategy
@@ -41,6 +42,8 @@ class Search:
             raise InputError(
                 "recall must be above 0 and at most 1, and cannot be combined with a minimum probability"
             )
+        if recall is not None and logic is Logic.BINARY:
+            raise InputError("recall needs probabilistic logic: binary search has no ranking to cut")
         least_score(min_probability)
         self.index, self.strategy, self.logic = index, strategy, logic
         self.min_probability, self.recall = min_probability, recall
@@ -63,11 +66,17 @@ class Search:
         self._snapshot.close()
 
     @cached_property
+    def recall_cut(self) -> RecallCut | None:
+        """What became of the recall that was asked for, if any was."""
+        if self.recall is None:
+            return None
+        rate = miss_rate(self.strategy.node, counting.worst_misses(self._snapshot, self.index.profile))
+        return cut_for_recall(counting.bands(self._snapshot, self._query), self.recall, rate)
+
+    @property
     def cut(self) -> float | None:
         """The lowest probability that is kept, or None if every hit is."""
-        if self.recall is None:
-            return self.min_probability
-        return counting.cut_for_recall(self._snapshot, self._query, self.recall)
+        return self.recall_cut.cut if self.recall_cut else self.min_probability
 
     @cached_property
     def counts(self) -> Counts:

@@ -1,7 +1,10 @@
 """A search's outcome in sentences, for the terminal and for the search record."""
 
+import math
+
 from probmesh.dsl.translator import Logic
 from probmesh.index.fields import Dates, Words
+from probmesh.search.recall import RecallCut
 from probmesh.search.results import Gap, KnownStudy, LineCounts
 from probmesh.search.search import Search
 from probmesh.strategy.statement import list_lines
@@ -51,15 +54,25 @@ def summary(search: Search) -> list[str]:
             f"{plural(below.citations, 'citation')} below the cut at probability {counts.cut:.3g}: "
             f"{plural(below.binary, 'binary hit')}, {below.expected:,.1f} expected to match."
         )
-    if search.recall is not None:
-        sentences.append(
-            f"The cut keeps {search.recall * 100:g}% of the matches that the probabilities predict. That "
-            "estimates agreement with indexers, not relevant studies found, and it leaves out terms "
-            "that the model missed altogether."
-        )
+    if search.recall and search.recall_cut:
+        sentences.append(_recall_outcome(search.recall, search.recall_cut))
     if counts.excluded:
         sentences.append(f"{plural(counts.excluded, 'further hit')} left out as excluded.")
     return sentences
+
+
+def _recall_outcome(wanted: float, found: RecallCut) -> str:
+    asked = f"Recall {wanted * 100:g}%"
+    outcome = (
+        f"{asked} is out of this model's reach for this strategy, so nothing is cut."
+        if found.cut is None
+        else f"{asked}: a cut like this delivers that at least four times in five."
+    )
+    return (
+        f"{outcome} The hits kept should hold about {math.floor(found.estimate * 100)}% of the matches, "
+        f"allowing for {found.unseen:,.1f} whose terms the model missed altogether. Recall here means "
+        "agreement with indexers, not finding relevant studies."
+    )
 
 
 def history_columns(line: LineCounts) -> str:

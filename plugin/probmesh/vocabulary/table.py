@@ -150,9 +150,6 @@ class Vocabulary:
             self._ancestors[heading] = tuple(sorted(self._owners(above) - {heading}))
         return self._ancestors[heading]
 
-    def parents(self, heading: str) -> set[str]:
-        return self._owners({number.rpartition(".")[0] for number in self.tree_numbers(heading)}) - {heading}
-
     def preload(self) -> None:
         """Inflate all that reading a strategy may need."""
         for column in _SEARCH_COLUMNS:
