@@ -2,15 +2,21 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
+DEVELOPING := $(VENV)/developing
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: install demo test lint pin
+.PHONY: install demo test lint gpu pin
 
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) .
 	$(BIN)/python -m compileall -q plugin indexer
+	touch $@
+
+$(DEVELOPING): $(INSTALLED)
+	$(INSTALL) '.[dev,neural]'
 	touch $@
 
 demo: $(INSTALLED)
@@ -18,7 +24,7 @@ demo: $(INSTALLED)
 	@cat examples/clavicle.txt
 	$(BIN)/mesh-search query -f examples/clavicle.txt --index demo
 
-lint: $(INSTALLED)
+lint: $(DEVELOPING)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,9 +32,15 @@ lint: $(INSTALLED)
 test: lint
 	$(BIN)/pytest
 
-# Pin the newest versions that pyproject.toml allows.
+# The CUDA tests and benchmark. Both skip without a GPU.
+gpu: $(DEVELOPING)
+	$(BIN)/pytest -m cuda
+	$(BIN)/python -m benchmarks.transformer examples/citations.jsonl --model google-bert/bert-base-cased \
+		--untrained --citations 2000 --only-on-gpu
+
+# Pin the newest versions that pyproject.toml allows. PyTorch is raised by hand, as its builds are large.
 pin:
 	rm -rf build/pin
 	$(PYTHON) -m venv build/pin
-	build/pin/bin/python -m pip install --quiet '.[dev]'
-	build/pin/bin/python -m pip freeze --exclude probmesh > constraints.txt
+	build/pin/bin/python -m pip install --quiet '.[dev,neural]' $$(grep ^torch== constraints.txt)
+	build/pin/bin/python -m pip freeze --exclude probmesh | sed 's/+.*//' > constraints.txt

@@ -7,7 +7,6 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ import click
 import msgspec
 from tqdm import tqdm
 
+from benchmarks.strategies import mesh_only
 from probmesh.cli.base import Command
 from probmesh.cli.options import EXISTING_FILE, engine_options
 from probmesh.engine.address import Address
@@ -23,10 +23,10 @@ from probmesh.index import fields, mapping
 from probmesh.index.profile import Profile
 from probmesh.vocabulary import packaged_vocabulary
 from probmesh_indexer.citation import Citation
-from probmesh_indexer.indexer import Text
+from probmesh_indexer.indexer import Text, batches
 from probmesh_indexer.ingest.documents import Documents
 from probmesh_indexer.ingest.merge import Entry
-from probmesh_indexer.models import load_indexer
+from probmesh_indexer.models import load_model
 from probmesh_indexer.readers import read_records
 
 BATCH = 500
@@ -39,13 +39,13 @@ def per_term_index(name: str) -> str:
 
 def entries(sources: tuple[Path, ...]) -> Iterator[Entry]:
     """Every heading is left to the model, which is the hardest case for the engine."""
-    indexer = load_indexer()
+    model = load_model()
     citations = (
         record for source in sources for record in read_records(source) if isinstance(record, Citation)
     )
-    while batch := list(islice(citations, BATCH)):
-        for citation, terms in zip(batch, indexer.predict(list(map(Text.of, batch))), strict=True):
-            yield replace(Entry.of(citation, headings_ignored=True), predictions=terms, model=indexer.label)
+    for batch in batches(citations, BATCH):
+        for citation, terms in zip(batch, model.indexer.predict(list(map(Text.of, batch))), strict=True):
+            yield replace(Entry.of(citation, headings_ignored=True), predictions=terms, model=model.label)
 
 
 def encoded(document: dict[str, Any]) -> bytes:
@@ -77,7 +77,7 @@ def fill(connection: Connection, index: str, bodies: list[bytes], total: int) ->
 @engine_options
 def main(sources: tuple[Path, ...], mesh_queries: Path, citations: int, address: Address, index: str) -> None:
     vocabulary, connection = packaged_vocabulary(), Connection(address)
-    trees = [json.loads(line)["tree"] for line in mesh_queries.read_text().splitlines()]
+    trees = [query["tree"] for query in mesh_only(mesh_queries)]
     queried = set(re.findall(r"D\d+", json.dumps(trees)))
     profile = Profile(vocabulary=vocabulary.fingerprint, mesh_year=vocabulary.year)
     documents, bodies, per_term = Documents(profile, vocabulary), [], []

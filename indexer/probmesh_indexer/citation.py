@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from probmesh.index.terms import PLAIN, Aspect
+
 HUMAN_INDEXING_ENDED = 2021
 MAX_ID_LENGTH = 128
 
@@ -24,7 +26,19 @@ class Heading:
     @property
     def is_major(self) -> bool:
         """NLM stars either the heading or one of its subheadings."""
-        return bool(self.major) or any(qualifier.major for qualifier in self.qualifiers or ())
+        return any(self.stars)
+
+    @property
+    def stars(self) -> list[bool | None]:
+        return [self.major, *(qualifier.major for qualifier in self.qualifiers or ())]
+
+    @property
+    def aspects(self) -> set[Aspect]:
+        """All that this assignment says of the heading."""
+        said = {PLAIN, Aspect(self.is_major)}
+        for qualifier in self.qualifiers or ():
+            said |= {Aspect(False, qualifier.id), Aspect(bool(self.major or qualifier.major), qualifier.id)}
+        return said
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +104,11 @@ class Citation:
         """Unmarked headings count as a person's only up to the year when NLM stopped indexing by hand."""
         if self.indexing_method:
             return self.indexing_method in ("Manual", "Curated")
-        return max(self.year or 0, int(self.date_completed[:4] or 0)) <= HUMAN_INDEXING_ENDED
+        return max(self.year or 0, self.year_completed or 0) <= HUMAN_INDEXING_ENDED
+
+    @property
+    def year_completed(self) -> int | None:
+        return int(self.date_completed[:4]) if self.date_completed else None
 
 
 @dataclass(frozen=True, slots=True)

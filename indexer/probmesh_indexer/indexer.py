@@ -1,14 +1,24 @@
 """The one interface that every MeSH indexer has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import islice
+from typing import Protocol, TypeVar, runtime_checkable
 
 from probmesh_indexer.citation import Citation
 
 # Terms under the floor are not worth storing; the ceiling keeps a prediction from ever being certain.
 FLOOR = 0.01
 CEILING = 0.999
+# Pairs and major forms outnumber headings many times over, so they have a higher floor.
+ASPECT_FLOOR = 0.03
+DECIMALS = 4
+# Some fifteen times the usual abstract; reading on would only cost time.
+MAX_ABSTRACT_LENGTH = 20_000
+MAX_TITLE_LENGTH = 2_000
+
+T = TypeVar("T")
+Prediction = dict[str, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,17 +29,46 @@ class Text:
     abstract: str = ""
     journal_id: str = ""
     year: int | None = None
+    year_completed: int | None = None
 
     @classmethod
     def of(cls, citation: Citation) -> "Text":
-        abstract = citation.abstract or next(iter(citation.other_abstracts), "")
-        return cls(citation.title or citation.original_title, abstract, citation.journal_id, citation.year)
+        return cls(
+            citation.title or citation.original_title,
+            citation.abstract or next(iter(citation.other_abstracts), ""),
+            citation.journal_id,
+            citation.year,
+            citation.year_completed,
+        )
+
+    @property
+    def passages(self) -> tuple[str, str]:
+        """As much of the title and the abstract as is read."""
+        return self.title[:MAX_TITLE_LENGTH], self.abstract[:MAX_ABSTRACT_LENGTH]
 
 
 class Indexer(Protocol):
-    @property
-    def label(self) -> str:
-        """The kind of model and a digest of its weights, such as `builtin 3fa9c1d2`."""
-
-    def predict(self, texts: Sequence[Text]) -> list[dict[str, float]]:
+    def predict(self, texts: Sequence[Text]) -> list[Prediction]:
         """For each text, calibrated probabilities from FLOOR to CEILING, by term key."""
+
+
+@runtime_checkable
+class Adviser(Protocol):
+    """A neural model, which can join the stack."""
+
+    def covers(self, key: str) -> bool:
+        """Whether it can predict this term at all."""
+
+    def predict(self, texts: Sequence[Text], floor: float = FLOOR) -> list[Prediction]: ...
+
+
+@runtime_checkable
+class Attacher(Protocol):
+    def attach(self, texts: Sequence[Text], headings: Sequence[Prediction]) -> list[Prediction]:
+        """Take each text's headings at these probabilities, and add what the model can say of them."""
+
+
+def batches(items: Iterable[T], size: int = 64) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -9,14 +9,16 @@ from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 import numpy as np
 from scipy.sparse import csr_array
 
-from probmesh_indexer.builtin.arrays import Array
+from probmesh_indexer.arrays import Array
 
 T = TypeVar("T")
 
 
-def pack(value: object) -> bytes:
+def pack(value: object, *, compress: bool = True) -> bytes:
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **dict(_flatten(value, "model")))
+    (np.savez_compressed if compress else np.savez)(
+        buffer, allow_pickle=False, **dict(_flatten(value, "model"))
+    )
     return buffer.getvalue()
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from probmesh_indexer.builtin.arrays import Array, best, entries, group_max, look_up, ranks, table
+from probmesh_indexer.arrays import Array, best, entries, group_max, look_up, ranks, table
 from probmesh_indexer.builtin.evidence import Candidates, Proposer
 from probmesh_indexer.builtin.features import Reading
 from probmesh_indexer.builtin.thesaurus import CATEGORIES, CHECK_TAGS
@@ -12,9 +12,14 @@ _HOPELESS = 0.004
 _LEADERS = 30
 
 
-def shortlist(proposer: Proposer, reading: Reading, candidates: Candidates, estimates: Array) -> Candidates:
-    """The likelier candidates, with their context added to their evidence."""
+def shortlist(
+    proposer: Proposer, reading: Reading, candidates: Candidates, estimates: Array, suggested: Array
+) -> Candidates:
+    """The likelier candidates and those suggested, with their context added to their evidence."""
     places = best(estimates, _SHORTLIST, above=_HOPELESS)
+    if len(suggested):
+        places = np.union1d(places, candidates.headings.searchsorted(suggested))
+        places = places[np.argsort(-estimates[places], kind="stable")]
     headings, estimates, size = candidates.headings[places], estimates[places], len(places)
     thesaurus, tallies = proposer.thesaurus, proposer.tallies
     estimate_of = np.zeros(len(thesaurus), np.float32)
@@ -45,6 +50,7 @@ def shortlist(proposer: Proposer, reading: Reading, candidates: Candidates, esti
         np.bincount(branches, estimates)[branches] - estimates,
         *_family(proposer, headings, estimates, estimate_of),
         *_rivals(proposer, reading, headings, estimates),
+        *_neighbours(proposer, headings, estimates),
         *tags[:4],
         tags[CHECK_TAGS.index("D008875")],
         tags[CHECK_TAGS.index("D002648")],
@@ -66,6 +72,17 @@ def _family(proposer: Proposer, headings: Array, estimates: Array, estimate_of: 
             group_max(owners, below[above] - estimates[owners], len(headings)),
         ]
     return columns
+
+
+def _neighbours(proposer: Proposer, headings: Array, estimates: Array) -> list[Array]:
+    """A heading is likelier among others of its subject, and less so beside one that says the same."""
+    vectors = proposer.heading_vectors[headings]
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-6
+    likeness = np.maximum(vectors @ vectors[:_LEADERS].T, 0)
+    np.fill_diagonal(likeness, 0)
+    leaders = estimates[:_LEADERS].astype(np.float32)
+    close = np.square(np.square(likeness))
+    return [likeness @ leaders, close @ leaders, (close * leaders).max(axis=1, initial=0)]
 
 
 def _rivals(proposer: Proposer, reading: Reading, headings: Array, estimates: Array) -> list[Array]:

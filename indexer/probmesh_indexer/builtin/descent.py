@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from probmesh_indexer.builtin.arrays import Array, sparse_rows, without_empty_columns
+from probmesh_indexer.arrays import Array, sparse_rows
 from probmesh_indexer.builtin.lessons import Lesson
 from probmesh_indexer.builtin.network import Layer, Network, new_network
 from probmesh_indexer.builtin.ranker import NO_QUALIFIER, Judge, Ranker, starting_log_odds
 from probmesh_indexer.builtin.thesaurus import Thesaurus
+from probmesh_indexer.builtin.vectors import Vectors, dropped
+from probmesh_indexer.logistic import fit_logistic
 
 _BATCH_CITATIONS = 24
 _NEVER = -30.0
@@ -23,8 +24,6 @@ _WEIGHT_DECAY = 0.05
 _VECTOR_RATE = 0.04
 _VECTOR_DROPOUT = 0.4
 _MIN_TRUE_ROWS_FOR_VECTOR = 10
-# How many observations' worth of belief there is that a ranker is calibrated already.
-_CALIBRATION_PRIOR = 20.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,27 +52,6 @@ def _parameters(layers: Sequence[Layer]) -> list[Array]:
     return [part for layer in layers for part in (layer.weights, layer.biases)]
 
 
-class _Vectors:
-    """A table of vectors that learns by AdaGrad, touching only the rows of the last batch."""
-
-    def __init__(self, size: int, width: int, random: np.random.Generator, dropout: float) -> None:
-        self.table = random.normal(0, 0.05, (size, width)).astype(np.float32)
-        self._squares = np.full(size, 0.1, np.float32)
-        self._random, self._dropout = random, dropout
-
-    def sums(self, mixtures: csr_array) -> Array:
-        self._used, self._mixtures = without_empty_columns(mixtures)
-        kept = self._random.random(mixtures.nnz) >= self._dropout
-        self._mixtures.data = mixtures.data * kept / np.float32(1 - self._dropout)
-        sums: Array = self._mixtures @ self.table[self._used]
-        return sums
-
-    def step(self, gradient_of_sums: Array) -> None:
-        gradient = self._mixtures.T @ gradient_of_sums
-        self._squares[self._used] += np.square(gradient).mean(axis=1)
-        self.table[self._used] -= _VECTOR_RATE * gradient / np.sqrt(self._squares[self._used])[:, None]
-
-
 def fit_ranker(thesaurus: Thesaurus, lessons: Sequence[Lesson], columns: int, plan: Plan) -> Ranker:
     """`columns` is the width of the evidence. With no lessons, the ranker says no to everything."""
     random = np.random.default_rng(0)
@@ -84,8 +62,8 @@ def fit_ranker(thesaurus: Thesaurus, lessons: Sequence[Lesson], columns: int, pl
         uses[lesson.rows.headings[lesson.truths]] += 1
     common = np.flatnonzero(uses @ thesaurus.lineages.sign() >= _MIN_TRUE_ROWS_FOR_VECTOR)
     lineages = thesaurus.lineages[:, common]
-    headings, topics = (_Vectors(len(common), plan.width, random, _VECTOR_DROPOUT) for _ in range(2))
-    qualifiers = _Vectors(NO_QUALIFIER + 1, plan.width, random, dropout=0)
+    headings, topics = (Vectors(len(common), plan.width, random, _VECTOR_RATE) for _ in range(2))
+    qualifiers = Vectors(NO_QUALIFIER + 1, plan.width, random, _VECTOR_RATE)
     topic_lists = [lesson.rows.topics for lesson in lessons]
     about = sparse_rows([t.headings for t in topic_lists], len(thesaurus), [t.weights for t in topic_lists])
     about = about @ lineages
@@ -94,10 +72,12 @@ def fit_ranker(thesaurus: Thesaurus, lessons: Sequence[Lesson], columns: int, pl
     for step, batch in enumerate(batches, start=1):
         asked = [lessons[place].rows for place in batch]
         sizes = np.array([len(rows.headings) for rows in asked])
-        terms = headings.sums(lineages[np.concatenate([rows.headings for rows in asked])])
+        own = lineages[np.concatenate([rows.headings for rows in asked])]
+        terms = headings.sums(dropped(own, _VECTOR_DROPOUT, random))
         terms += qualifiers.sums(_one_hot(np.concatenate([rows.qualifiers for rows in asked])))
         inputs = network.standardize(np.concatenate([rows.evidence for rows in asked]))
-        values = network.forward(inputs, terms, np.repeat(topics.sums(about[batch]), sizes, axis=0))
+        subjects = topics.sums(dropped(about[batch], _VECTOR_DROPOUT, random))
+        values = network.forward(inputs, terms, np.repeat(subjects, sizes, axis=0))
         margins = starting_log_odds(np.concatenate([rows.rough for rows in asked])) + values[-1][:, 0]
         errors = expit(margins) - np.concatenate([lessons[place].truths for place in batch])
         errors *= np.concatenate([lessons[place].weights for place in batch])
@@ -136,10 +116,5 @@ def calibrate(ranker: Ranker, thesaurus: Thesaurus, lessons: Sequence[Lesson]) -
     judge = Judge(ranker, thesaurus)
     margins = np.concatenate([judge.log_odds(lesson.rows) for lesson in lessons]).astype(float)
     truths = np.concatenate([lesson.truths for lesson in lessons])
-
-    def loss(line: Array) -> float:
-        scaled = line[0] * margins + line[1]
-        misfit = (np.logaddexp(0, scaled) - truths * scaled).sum()
-        return float(misfit + _CALIBRATION_PRIOR * np.square(line - (1, 0)).sum()) / len(margins)
-
-    return replace(ranker, calibration=minimize(loss, (1.0, 0.0), bounds=[(0.1, 10), (-10, 10)]).x)
+    features = np.column_stack([margins, np.ones_like(margins)])
+    return replace(ranker, calibration=fit_logistic(features, truths, (1.0, 0.0), [(0.1, 10), (-10, 10)]))

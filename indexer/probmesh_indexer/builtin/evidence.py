@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import softmax
 
-from probmesh_indexer.builtin.arrays import Array, best, group_max, look_up, ranks, table, weighted_sum
+from probmesh_indexer.arrays import Array, best, group_max, look_up, ranks, table, weighted_sum
+from probmesh_indexer.builtin.embedding import Embedding, base_scores
 from probmesh_indexer.builtin.features import Reading, Vectorizer
 from probmesh_indexer.builtin.label_tree import LabelTree
 from probmesh_indexer.builtin.matching import SENTENCE
@@ -13,10 +15,11 @@ from probmesh_indexer.builtin.surroundings import Surroundings
 from probmesh_indexer.builtin.tallies import Tallies
 from probmesh_indexer.builtin.thesaurus import Thesaurus
 
-_FROM_LINEAR = 160
+_FROM_LINEAR = 90
+_FROM_EMBEDDING = 110
 _FROM_MATCHES = 150
-_FROM_OVERLAP = 50
-_FROM_COMPANIONS = 40
+_FROM_OVERLAP = 40
+_FROM_COMPANIONS = 20
 _LEADERS = 20
 
 
@@ -37,6 +40,7 @@ class Proposer:
     tree: LabelTree
     tallies: Tallies
     surroundings: Surroundings
+    embedding: Embedding
 
     @cached_property
     def subheading_rates(self) -> Array:
@@ -53,6 +57,14 @@ class Proposer:
             rates = (near_hits + 20 * rates) / (near_chances + 20)
         smoothed: Array = (hits + 8 * rates) / (chances + 8) * allowed
         return smoothed
+
+    @cached_property
+    def heading_vectors(self) -> Array:
+        return self.embedding.heading_vectors(self.thesaurus, self.vectorizer)
+
+    @cached_property
+    def _base_scores(self) -> Array:
+        return base_scores(self.tallies.citations)
 
     @cached_property
     def _tree_places(self) -> Array:
@@ -74,12 +86,16 @@ class Proposer:
             rate(confirmed, tallies.citations),
             rate(family_confirmed, family_matched),
             rate(tallies.majors, tallies.major_chances),
+            np.linalg.norm(self.heading_vectors, axis=1),
         ]
         return np.column_stack([self.thesaurus.traits, *columns]).astype(np.float32)
 
-    def propose(self, reading: Reading) -> Candidates:
+    def propose(self, reading: Reading, suggested: Array) -> Candidates:
         size = len(self.thesaurus)
-        scores = self.tree.score(*self.vectorizer.vector(reading))
+        vector = self.vectorizer.vector(reading)
+        scores, placed = self.tree.score(*vector), self.embedding.text_vector(*vector)
+        affinities = self.heading_vectors @ placed
+        shares = softmax(affinities + self._base_scores)
         linear = np.zeros(size, np.float32)
         linear[self.tree.headings] = scores.combined
         by_linear = best(linear, _FROM_LINEAR)
@@ -88,7 +104,9 @@ class Proposer:
         name, title_name, profile, title_profile = self._overlaps(reading)
         matches = reading.matches
         sources = [
+            suggested,
             by_linear,
+            best(shares, _FROM_EMBEDDING),
             matches.headings[best(matches.strengths, _FROM_MATCHES, above=-1)],
             best(name + title_name + profile + title_profile, _FROM_OVERLAP, above=0.7),
             best(companions, _FROM_COMPANIONS),
@@ -103,6 +121,11 @@ class Proposer:
             np.append(scores.group, [np.nan])[places],
             ranks(linear[headings]),
             *(values[headings] for values in (companions, name, title_name, profile, title_profile)),
+            affinities[headings],
+            shares[headings] * 100,
+            ranks(shares[headings]),
+            ranks(affinities[headings]),
+            np.sqrt(placed @ placed),
             linear[leaders].sum(),
             len(reading.tokens.stems),
             ages[0],

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from probmesh_indexer.builtin.arrays import Array, entries, look_up, sparse_rows
+from probmesh_indexer.arrays import Array, entries, look_up, sparse_rows
 from probmesh_indexer.builtin.matching import PHRASE, Matches, match
 from probmesh_indexer.builtin.thesaurus import Thesaurus
 from probmesh_indexer.builtin.tokens import Tokens, tokenize
@@ -34,7 +34,7 @@ class Reading:
 
 
 def read_text(thesaurus: Thesaurus, text: Text) -> Reading:
-    tokens = tokenize(text.title, text.abstract)
+    tokens = tokenize(*text.passages)
     matches = match(thesaurus.lexicon, tokens, thesaurus.hashes)
     stems, sentences = tokens.stems, tokens.sentences
     named = matches.headings[matches.strengths >= PHRASE]
@@ -49,6 +49,11 @@ def read_text(thesaurus: Thesaurus, text: Text) -> Reading:
     keys = np.concatenate([values << _KIND_BITS | np.uint64(kind) for kind, values in kinds.items()])
     features, counts = np.unique(keys, return_counts=True)
     return Reading(tokens, matches, features, counts.astype(np.float32))
+
+
+def word_features(stems: Array) -> Array:
+    features: Array = stems << _KIND_BITS | np.uint64(_WORD)
+    return features
 
 
 def mixed(first: Array, second: Array | np.uint64) -> Array:

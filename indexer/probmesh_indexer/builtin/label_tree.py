@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from probmesh_indexer.builtin.arrays import Array
+from probmesh_indexer.arrays import Array, unit_rows
 from probmesh_indexer.builtin.labels import Labels
 from probmesh_indexer.builtin.svm import OFFSET, fit_svms
 from probmesh_indexer.builtin.thesaurus import CATEGORIES, QUALIFIER_IDS, Thesaurus
@@ -55,7 +55,7 @@ def fit_label_tree(thesaurus: Thesaurus, vectors: csr_array, labels: Labels) -> 
     seen = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     is_common = (np.arange(len(seen)) < _COMMON_HEADINGS) | thesaurus.is_design[seen]
     common, rare = seen[is_common], seen[~is_common]
-    groups = [rare[members] for members in _cluster(_unit_rows(citations[rare] @ vectors))]
+    groups = [rare[members] for members in _cluster(unit_rows(citations[rare] @ vectors))]
     group_rows = [np.unique(citations[group].indices) for group in groups]
 
     common_targets = _signs(citations[common].T)
@@ -102,12 +102,6 @@ def _subheading_topics(thesaurus: Thesaurus, labels: Labels) -> tuple[Array, Arr
     wanted = (counts >= _MIN_TOPIC_CITATIONS) & (counts < 0.85 * counts[-1])
     wanted[-1] = counts[-1] > 0
     return np.flatnonzero(wanted), present[:, wanted].astype(np.int8) * 2 - 1
-
-
-def _unit_rows(matrix: csr_array) -> csr_array:
-    lengths = np.sqrt(matrix.power(2).sum(axis=1))
-    matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
-    return matrix
 
 
 def _cluster(profiles: csr_array) -> list[Array]:

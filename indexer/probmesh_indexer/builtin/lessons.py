@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from probmesh_indexer.builtin.arrays import Array
+from probmesh_indexer.arrays import Array
 from probmesh_indexer.builtin.labels import Labels, holds, pair_column
 from probmesh_indexer.builtin.ranker import Rows
 from probmesh_indexer.builtin.thesaurus import Thesaurus

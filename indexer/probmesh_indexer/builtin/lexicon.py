@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from probmesh_indexer.builtin.arrays import Array
+from probmesh_indexer.arrays import Array
 from probmesh_indexer.builtin.tokens import encode
 
 MAX_TERM_WORDS = 8

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from probmesh_indexer.builtin.arrays import Array, entries, group_max, look_up, ranges, table
+from probmesh_indexer.arrays import Array, entries, group_max, look_up, ranges, table
 from probmesh_indexer.builtin.lexicon import Lexicon
 from probmesh_indexer.builtin.tokens import Tokens
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from probmesh_indexer.builtin.arrays import Array
+from probmesh_indexer.arrays import Array
 
 # Products of two small numbers would otherwise be drowned by the other inputs.
 _PRODUCT_GAIN = 3

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit, logit
 
-from probmesh_indexer.builtin.arrays import Array
+from probmesh_indexer.arrays import Array
 from probmesh_indexer.builtin.network import Network
 from probmesh_indexer.builtin.thesaurus import QUALIFIER_IDS, Thesaurus
 

@@ -1,21 +1,20 @@
 """The five rankers in order, and the rows that each is given. Training and prediction share this path."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import expit
 
-from probmesh_indexer.builtin.arrays import Array, ranks, table
+from probmesh_indexer.arrays import Array, ranks, table
 from probmesh_indexer.builtin.context import shortlist
 from probmesh_indexer.builtin.evidence import Candidates, Proposer
 from probmesh_indexer.builtin.features import Reading
 from probmesh_indexer.builtin.ranker import NO_QUALIFIER, Rows, Topics
 from probmesh_indexer.builtin.subheadings import propose_pairs
 from probmesh_indexer.evaluation.truth import Form
+from probmesh_indexer.indexer import ASPECT_FLOOR, Prediction
 
-# Pairs and major forms outnumber headings many times over, so they have a higher floor.
-ASPECT_FLOOR = 0.03
 SCREEN, HEADINGS, MAJORS, PAIRS, MAJOR_PAIRS = range(5)
 
 _TOPIC_FLOOR = 0.1
@@ -28,12 +27,20 @@ class Case:
 
     proposer: Proposer
     reading: Reading
+    advice: Sequence[Prediction] = ()  # from other models
     # In training, the true headings: the last stages learn from no others, so their rows can be spared.
     subjects: Array | None = None
     rows: list[Rows] = field(default_factory=list)
     answers: list[Array] = field(default_factory=list)
     candidates: Candidates = field(init=False)
     local_scores: Array = field(init=False)
+
+    @property
+    def suggested(self) -> Array:
+        """The headings that other models find likely, which must be considered."""
+        positions = self.proposer.thesaurus.positions
+        likely = (key for advice in self.advice for key, chance in advice.items() if chance >= ASPECT_FLOOR)
+        return np.array([positions[key] for key in likely if key in positions], np.intp)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,12 +51,13 @@ class Stage:
 
 
 def _screen(case: Case) -> Rows:
-    case.candidates = case.proposer.propose(case.reading)
+    case.candidates = case.proposer.propose(case.reading, case.suggested)
     return _heading_rows(case.candidates)
 
 
 def _headings(case: Case) -> Rows:
-    case.candidates = shortlist(case.proposer, case.reading, case.candidates, case.answers[SCREEN])
+    estimates = case.answers[SCREEN]
+    case.candidates = shortlist(case.proposer, case.reading, case.candidates, estimates, case.suggested)
     return _heading_rows(case.candidates)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from probmesh_indexer.builtin.arrays import Array, table
+from probmesh_indexer.arrays import Array, table
 from probmesh_indexer.builtin.evidence import Proposer
 from probmesh_indexer.builtin.ranker import Rows
 

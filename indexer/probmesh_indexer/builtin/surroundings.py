@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from probmesh_indexer.builtin.arrays import Array, entries, look_up
+from probmesh_indexer.arrays import Array, entries, look_up
 from probmesh_indexer.builtin.features import Reading, mixed
 from probmesh_indexer.builtin.labels import Labels, holds, pair_column
 from probmesh_indexer.builtin.svm import OFFSET, fit_svms

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
-from probmesh_indexer.builtin.arrays import Array, without_empty_columns
+from probmesh_indexer.arrays import Array, without_empty_columns
 
 # The score of an empty vector: most outputs are false for most rows, so the default is "no".
 OFFSET = -1.0

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from probmesh_indexer.builtin.arrays import Array, sparse_rows, widened
+from probmesh_indexer.arrays import Array, sparse_rows, widened
 from probmesh_indexer.builtin.labels import Labels, holds
 from probmesh_indexer.builtin.matching import STRENGTHS, Matches
 from probmesh_indexer.builtin.thesaurus import QUALIFIER_IDS, Thesaurus

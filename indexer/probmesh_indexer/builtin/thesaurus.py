@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, eye_array
 
 from probmesh.vocabulary import Vocabulary, packaged_vocabulary
 from probmesh.vocabulary.qualifiers import QUALIFIERS
-from probmesh_indexer.builtin.arrays import Array, sparse_rows
+from probmesh_indexer.arrays import Array, sparse_rows
 from probmesh_indexer.builtin.lexicon import Lexicon, build_lexicon
 from probmesh_indexer.builtin.tokens import digest, hashes
 

@@ -9,11 +9,8 @@ import numpy as np
 import Stemmer
 
 from probmesh.words import words
-from probmesh_indexer.builtin.arrays import Array
+from probmesh_indexer.arrays import Array
 
-# Some fifteen times the usual abstract; reading on would only cost time.
-MAX_ABSTRACT_LENGTH = 20_000
-MAX_TITLE_LENGTH = 2_000
 # A set of sentences is one 64-bit mask, so later sentences count as one.
 LAST_SENTENCE = 63
 
@@ -80,7 +77,6 @@ def encode(passages: list[str]) -> tuple[Array, Array, Array, Array]:
 
 
 def tokenize(title: str, abstract: str) -> Tokens:
-    title, abstract = title[:MAX_TITLE_LENGTH], abstract[:MAX_ABSTRACT_LENGTH]
     stems, spellings, prefixes, sentences = encode([title, *_SENTENCE_END.split(abstract)])
     abbreviations = encode([" ".join(_ABBREVIATION.findall(abstract))])[0]
     sentences = np.minimum(sentences, LAST_SENTENCE).astype(np.uint8)

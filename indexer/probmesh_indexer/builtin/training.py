@@ -2,25 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.builtin.arrays import Array, entries
+from probmesh.files import writing
+from probmesh_indexer.arrays import Array, entries
+from probmesh_indexer.builtin.archive import pack, unpack
 from probmesh_indexer.builtin.descent import Plan, calibrate, fit_ranker
+from probmesh_indexer.builtin.embedding import fit_embedding
 from probmesh_indexer.builtin.evidence import Proposer
 from probmesh_indexer.builtin.features import Reading, fit_vectorizer, read_text
 from probmesh_indexer.builtin.label_tree import fit_label_tree
 from probmesh_indexer.builtin.labels import Labels, build_labels
 from probmesh_indexer.builtin.lessons import draw_lessons
-from probmesh_indexer.builtin.model import Stack
+from probmesh_indexer.builtin.model import WEIGHTS, Stack
 from probmesh_indexer.builtin.ranker import Judge, Ranker
 from probmesh_indexer.builtin.stages import SCREEN, STAGES, Case, Stage
 from probmesh_indexer.builtin.surroundings import fit_surroundings
 from probmesh_indexer.builtin.tallies import count
 from probmesh_indexer.builtin.thesaurus import Thesaurus, build_thesaurus
 from probmesh_indexer.evaluation.examples import Example
+from probmesh_indexer.settings import Builtin
+from probmesh_indexer.training.job import Job
+
+T = TypeVar("T")
 
 _FOLDS = 4
 _MAX_RANKER_CITATIONS = 32_000
@@ -33,40 +41,46 @@ _PLANS = {
     "pairs": Plan(hidden=(128, 48), width=32, epochs=6),
     "major pairs": Plan(hidden=(64, 32), width=16, epochs=3),
 }
-STEPS = 2 + _FOLDS + len(STAGES)
+_STEPS = 2 + _FOLDS + len(STAGES)
 
 
-def fit_stack(
-    vocabulary: Vocabulary,
-    training: Sequence[Example],
-    validation: Sequence[Example],
-    on_step: Callable[[str], object] = lambda name: None,
-) -> Stack:
-    """`on_step` hears the name of each of the STEPS steps as it begins."""
+def train(job: Job, settings: Builtin) -> None:
+    numbers = iter(range(1, _STEPS + 1))
     # These matrices are too small to gain from threads, and one thread makes the weights repeatable.
     with threadpool_limits(limits=1):
-        return _fit_stack(vocabulary, training, validation, on_step)
+        stack = _fit_stack(job, lambda name: job.tell(f"[{next(numbers)}/{_STEPS}] {name}"))
+    (job.draft / WEIGHTS).write_bytes(pack(stack))
 
 
-def _fit_stack(
-    vocabulary: Vocabulary,
-    training: Sequence[Example],
-    validation: Sequence[Example],
-    on_step: Callable[[str], object],
-) -> Stack:
+def _kept(job: Job, name: str, kind: type[T], fit: Callable[[], T]) -> T:
+    """One part of the model. It is fitted only if no earlier run left it in the checkpoint."""
+    path = job.checkpoints / f"{name}.checkpoint"
+    if not path.exists():
+        content = pack(fit(), compress=False)
+        with writing(path) as file:
+            file.write(content)
+    return unpack(kind, path.read_bytes())
+
+
+def _fit_stack(job: Job, on_step: Callable[[str], object]) -> Stack:
+    training, validation = job.training.read(), job.validation.read()
     on_step("reading the texts")
-    thesaurus = build_thesaurus(vocabulary)
+    thesaurus = build_thesaurus(job.vocabulary)
     labels = build_labels(thesaurus, [example.truth for example in training])
     readings = [read_text(thesaurus, example.text) for example in training]
 
-    on_step("fitting the linear models")
-    proposer = _fit_proposer(thesaurus, readings, labels)
+    def fitted(name: str, rows: Array) -> Proposer:
+        fit = partial(_fit_proposer, thesaurus, [readings[row] for row in rows], labels.take(rows))
+        # All share one thesaurus, and what it has cached.
+        return replace(_kept(job, name, Proposer, fit), thesaurus=thesaurus)
+
+    on_step("fitting the lower models")
+    proposer = fitted("all", np.arange(len(training)))
     rows = _ranker_rows(training)
     cases = []
     for number, held_out in enumerate(np.array_split(rows, _FOLDS), start=1):
         on_step(f"fitting them without fold {number} of {_FOLDS}")
-        rest = np.setdiff1d(np.arange(len(training)), held_out)
-        blind = _fit_proposer(thesaurus, [readings[row] for row in rest], labels.take(rest))
+        blind = fitted(f"fold {number}", np.setdiff1d(np.arange(len(training)), held_out))
         for place, row in enumerate(held_out, start=1):
             reading = readings[row]
             if place % _TITLE_ONLY_EVERY == 0:
@@ -75,21 +89,23 @@ def _fit_stack(
 
     checks = [Case(proposer, read_text(thesaurus, example.text)) for example in validation]
     check_labels = build_labels(thesaurus, [example.truth for example in validation])
-    rankers, labels = [], labels.take(rows)
+    rankers, case_labels = [], labels.take(rows)
     for stage in STAGES:
         on_step(f"fitting the ranker of {stage.name}")
-        rankers.append(_fit_stage(stage, cases, labels, checks, check_labels))
+        rankers.append(_fit_stage(job, stage, cases, case_labels, checks, check_labels))
     return Stack(proposer, tuple(rankers))
 
 
 def _fit_proposer(thesaurus: Thesaurus, readings: Sequence[Reading], labels: Labels) -> Proposer:
     vectorizer = fit_vectorizer(readings)
+    vectors = vectorizer.matrix(readings)
     return Proposer(
         thesaurus,
         vectorizer,
-        fit_label_tree(thesaurus, vectorizer.matrix(readings), labels),
+        fit_label_tree(thesaurus, vectors, labels),
         count(thesaurus, [reading.matches for reading in readings], labels),
         fit_surroundings(thesaurus, readings, labels),
+        fit_embedding(thesaurus, vectorizer, vectors, labels),
     )
 
 
@@ -101,15 +117,20 @@ def _ranker_rows(training: Sequence[Example]) -> Array:
 
 
 def _fit_stage(
-    stage: Stage, cases: list[Case], labels: Labels, checks: list[Case], check_labels: Labels
+    job: Job, stage: Stage, cases: list[Case], labels: Labels, checks: list[Case], check_labels: Labels
 ) -> Ranker:
     """Fit a ranker on `cases`, calibrate it on `checks`, and take both through its stage."""
     thesaurus = cases[0].proposer.thesaurus
     asked, checked = [stage.ask(case) for case in cases], [stage.ask(case) for case in checks]
-    lessons = draw_lessons(thesaurus, stage.form, asked, labels, thin=True)
-    ranker = fit_ranker(thesaurus, lessons, asked[0].evidence.shape[1], _PLANS[stage.name])
-    lessons = draw_lessons(thesaurus, stage.form, checked, check_labels, thin=False)
-    ranker = calibrate(ranker, thesaurus, lessons)
+
+    def fit() -> Ranker:
+        lessons = draw_lessons(thesaurus, stage.form, asked, labels, thin=True)
+        ranker = fit_ranker(thesaurus, lessons, asked[0].evidence.shape[1], _PLANS[stage.name])
+        return calibrate(
+            ranker, thesaurus, draw_lessons(thesaurus, stage.form, checked, check_labels, thin=False)
+        )
+
+    ranker = _kept(job, stage.name, Ranker, fit)
     judge = Judge(ranker, thesaurus)
     for case, rows in zip(cases + checks, asked + checked, strict=True):
         case.answers.append(judge.probabilities(rows))

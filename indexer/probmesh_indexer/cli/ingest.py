@@ -1,6 +1,5 @@
 """The `mesh-ingest` command."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,7 +13,8 @@ from probmesh.cli.base import Command, note, warn
 from probmesh.cli.options import EXISTING_FILE, engine_options, vocabulary_option
 from probmesh.engine.address import Address
 from probmesh.errors import InputError
-from probmesh_indexer.models import BUILTIN, load_indexer
+from probmesh_indexer.cli.options import load_noting, model_option, workers_option
+from probmesh_indexer.models import BUILTIN, is_neural
 
 if TYPE_CHECKING:
     from probmesh.engine.connection import Connection
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from probmesh_indexer.citation import Record, Reject
     from probmesh_indexer.ingest.writer import Summary
 
-_MOST_DEFAULT_WORKERS = 8
 _OUTCOMES = {
     "added": "added",
     "updated": "updated",
@@ -43,14 +42,12 @@ _ORIGINS = {
 
 @click.command(cls=Command)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=EXISTING_FILE)
-@click.option("--model", default=BUILTIN, show_default=True, help="An indexer's name, or a model's folder.")
+@model_option
 @vocabulary_option
 @click.option(
     "--ignore-headings", is_flag=True, help="Search by the model's terms, even where a citation has headings."
 )
-@click.option(
-    "--workers", type=click.IntRange(min=1), help="Processes that index. [default: one per core, up to 8]"
-)
+@workers_option
 @engine_options
 @click.version_option(package_name="probmesh")
 def main(
@@ -73,6 +70,7 @@ def main(
     from probmesh.vocabulary import load_vocabulary
     from probmesh_indexer.ingest.pipeline import ingest
     from probmesh_indexer.ingest.writer import Job
+    from probmesh_indexer.workers import default_workers
 
     def report(reject: "Reject") -> None:
         tqdm.write(f"Rejected {reject.place}: {reject.reason}", file=sys.stderr)
@@ -80,7 +78,7 @@ def main(
     # Mistakes in the arguments should show before the engine starts or an index is made.
     wanted = load_vocabulary(vocabulary_file) if vocabulary_file else None
     if model != BUILTIN:
-        load_indexer(model, wanted)
+        load_noting(model, wanted)
     unreadable: list[InputError] = []
     # A reader reports its bytes only when it is asked for its next record, by when the bar exists.
     records = _read_all(sources, lambda count: progress.update(count), unreadable)
@@ -93,9 +91,9 @@ def main(
     started = time.perf_counter()
     size = sum(source.stat().st_size for source in sources)
     with tqdm(total=size, unit="B", unit_scale=True, desc="Loading", leave=False, disable=None) as progress:
-        workers = workers or min(os.cpu_count() or 1, _MOST_DEFAULT_WORKERS)
+        workers = workers or default_workers(is_neural(model))
         summary = ingest(job, chain(first, records), workers, report)
-    record_models(connection, index, sorted(summary.models))
+    record_models(connection, index, summary.models)
     with connection.errors():
         connection.client.indices.refresh(index=index)
     _summarise(summary, job.index, time.perf_counter() - started)

@@ -1,14 +1,17 @@
 """Term-level figures, tallied as citations stream by."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from probmesh.vocabulary import Vocabulary
+from probmesh_indexer.arrays import Array
+from probmesh_indexer.evaluation.examples import Example
 from probmesh_indexer.evaluation.truth import Form, Truth, form_of
+from probmesh_indexer.indexer import Indexer, batches
 
 THRESHOLD = 0.5
 # Probabilities are tallied in hundredths.
@@ -25,6 +28,28 @@ class Band:
     predictions: int
     predicted: float
     observed: float
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """What a threshold lets through, against what is true."""
+
+    threshold: float
+    true: int
+    predicted: int
+    precision: float
+    recall: float
+    f1: float
+
+    @classmethod
+    def of(cls, threshold: float, right: float, predicted: float, true: float) -> "Agreement":
+        shares = share(right, predicted), share(right, true), share(2 * right, predicted + true)
+        return cls(threshold, int(true), int(predicted), *shares)
+
+    @classmethod
+    def of_scores(cls, scores: Array, true: Array, threshold: float) -> "Agreement":
+        passed = scores >= threshold
+        return cls.of(threshold, (passed & true).sum(), passed.sum(), true.sum())
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,74 +79,91 @@ class TermFigures:
     reach: float
 
 
+class Histogram:
+    """Predictions by probability, from which the figures for any threshold follow."""
+
+    def __init__(self) -> None:
+        self.citations = self.true_terms = 0
+        # For each hundredth: the predictions, those that were true, and their sum.
+        self._steps = [[0.0, 0.0, 0.0] for _ in range(_STEPS)]
+
+    def add(self, probability: float, is_true: bool) -> None:
+        step = self._steps[min(int(probability * _STEPS + 1e-6), _STEPS - 1)]
+        step[0] += 1
+        step[1] += is_true
+        step[2] += probability
+
+    def at(self, threshold: float) -> Agreement:
+        predicted, right, _ = np.sum(self._steps[round(threshold * _STEPS) :], axis=0)
+        return Agreement.of(threshold, right, predicted, self.true_terms)
+
+    @property
+    def best_threshold(self) -> float:
+        predicted, right, _ = np.array(self._steps)[::-1].cumsum(axis=0)[::-1].T
+        return (1 + int(np.argmax((right / np.maximum(predicted + self.true_terms, 1))[1:]))) / _STEPS
+
+    def figures(self) -> Figures:
+        bands = []
+        for low, high in pairwise(_CALIBRATION_EDGES):
+            size, hits, total = np.sum(self._steps[low:high], axis=0)
+            if size:
+                bands.append(
+                    Band(low / _STEPS, high / _STEPS, int(size), share(total, size), share(hits, size))
+                )
+        usual, best, anything = map(self.at, (THRESHOLD, self.best_threshold, 0))
+        return Figures(
+            *(self.citations, self.true_terms, usual.precision, usual.recall, usual.f1),
+            best_f1=best.f1,
+            best_threshold=best.threshold,
+            reach=anything.recall,
+            terms_per_citation=share(anything.predicted, self.citations),
+            calibration=bands,
+        )
+
+
 class Scoreboard:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._citations: Counter[Form] = Counter()
-        self._true_terms: Counter[Form] = Counter()
-        # For each form and hundredth: the predictions, those that were true, and their sum.
-        self._steps = {form: [[0.0, 0.0, 0.0] for _ in range(_STEPS)] for form in Form}
+        self.forms = {form: Histogram() for form in Form}
         self._terms: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, predicted: Mapping[str, float], truth: Truth) -> None:
-        self._citations.update(truth.forms)
+        for form in truth.forms:
+            self.forms[form].citations += 1
         for key in truth.terms:
-            self._true_terms[form_of(key, self._vocabulary)] += 1
+            self.forms[form_of(key, self._vocabulary)].true_terms += 1
             self._terms[key].update(true=1, reached=key in predicted)
         for key, probability in predicted.items():
             if (form := form_of(key, self._vocabulary)) in truth.forms:
-                step = self._steps[form][min(int(round(probability * _STEPS, 6)), _STEPS - 1)]
-                step[0] += 1
-                step[1] += key in truth.terms
-                step[2] += probability
+                self.forms[form].add(probability, key in truth.terms)
                 if probability >= THRESHOLD:
                     self._terms[key].update(predicted=1, right=key in truth.terms)
 
     def by_form(self) -> dict[str, Figures]:
         """Forms that no citation recorded are left out."""
-        return {form.value: self._figures(form) for form in Form if self._citations[form]}
+        return {
+            form.value: histogram.figures() for form, histogram in self.forms.items() if histogram.citations
+        }
 
     def by_term(self) -> list[TermFigures]:
         """Each term that was true or predicted at least once, the most frequent first."""
-        rows = [
-            TermFigures(
-                key,
-                n["true"],
-                n["predicted"],
-                *_precision_recall_f1(n["right"], n["predicted"], n["true"]),
-                reach=_share(n["reached"], n["true"]),
+        rows = []
+        for key, n in self._terms.items():
+            found = Agreement.of(THRESHOLD, n["right"], n["predicted"], n["true"])
+            reach = share(n["reached"], n["true"])
+            rows.append(
+                TermFigures(key, found.true, found.predicted, found.precision, found.recall, found.f1, reach)
             )
-            for key, n in self._terms.items()
-        ]
         return sorted(rows, key=lambda row: (-row.true, row.term))
 
-    def _figures(self, form: Form) -> Figures:
-        steps, true_terms = np.array(self._steps[form]), self._true_terms[form]
-        predicted, right, _ = steps[::-1].cumsum(axis=0)[::-1].T
-        at = int(THRESHOLD * _STEPS)
-        best = 1 + int(np.argmax((right / np.maximum(predicted + true_terms, 1))[1:]))
-        bands = []
-        for low, high in pairwise(_CALIBRATION_EDGES):
-            size, hits, total = steps[low:high].sum(axis=0)
-            if size:
-                bands.append(
-                    Band(low / _STEPS, high / _STEPS, int(size), _share(total, size), _share(hits, size))
-                )
-        return Figures(
-            self._citations[form],
-            true_terms,
-            *_precision_recall_f1(right[at], predicted[at], true_terms),
-            best_f1=_precision_recall_f1(right[best], predicted[best], true_terms)[2],
-            best_threshold=best / _STEPS,
-            reach=_share(right[0], true_terms),
-            terms_per_citation=_share(predicted[0], self._citations[form]),
-            calibration=bands,
-        )
+
+def score_terms(indexer: Indexer, examples: Iterable[Example], vocabulary: Vocabulary) -> Scoreboard:
+    scoreboard = Scoreboard(vocabulary)
+    for batch in batches(examples):
+        for example, terms in zip(batch, indexer.predict([example.text for example in batch]), strict=True):
+            scoreboard.add(terms, example.truth)
+    return scoreboard
 
 
-def _share(part: float, whole: float) -> float:
+def share(part: float, whole: float) -> float:
     return round(float(part / whole), 3) if whole else 0.0
-
-
-def _precision_recall_f1(right: float, predicted: float, true: float) -> tuple[float, float, float]:
-    return _share(right, predicted), _share(right, true), _share(2 * right, predicted + true)

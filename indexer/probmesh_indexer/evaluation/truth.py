@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
-from probmesh.index.terms import MAJOR, Aspect
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.citation import Citation
 
@@ -37,7 +36,7 @@ def form_of(key: str, vocabulary: Vocabulary) -> Form:
 def truth_of(citation: Citation, vocabulary: Vocabulary) -> Truth:
     mesh = citation.mesh
     knows_pairs = all(heading.qualifiers is not None for heading in mesh)
-    stars = [h.major for h in mesh] + [q.major for h in mesh for q in h.qualifiers or ()]
+    stars = [star for heading in mesh for star in heading.stars]
     # Every indexed citation has a major topic, so a record with no star has lost them.
     knows_majors = None not in stars and any(stars)
     recorded = {
@@ -47,15 +46,7 @@ def truth_of(citation: Citation, vocabulary: Vocabulary) -> Truth:
         Form.MAJOR_PAIR: knows_pairs and knows_majors,
         Form.DESIGN: bool(citation.publication_types),
     }
-    terms = _designs(citation, vocabulary)
-    for heading in mesh:
-        terms.add(heading.id)
-        if heading.is_major:
-            terms.add(MAJOR.key(heading.id))
-        for qualifier in heading.qualifiers or ():
-            terms.add(Aspect(False, qualifier.id).key(heading.id))
-            if heading.major or qualifier.major:
-                terms.add(Aspect(True, qualifier.id).key(heading.id))
+    terms = _designs(citation, vocabulary) | {aspect.key(h.id) for h in mesh for aspect in h.aspects}
     forms = frozenset(form for form, known in recorded.items() if known)
     return Truth(frozenset(sys.intern(key) for key in terms if form_of(key, vocabulary) in forms), forms)
 

@@ -24,12 +24,17 @@ class Features:
         self._vocabulary = vocabulary
         self._keys = lru_cache(maxsize=200_000)(self._keys_of)
 
-    def odds(self, probabilities: dict[Term, float]) -> dict[str, float]:
+    def hazards(self, probabilities: dict[Term, float]) -> dict[str, float]:
+        """Each stored key's -ln(1-p), which adds up over a subtree."""
         hazards: dict[str, float] = defaultdict(float)
         for term, p in probabilities.items():
             hazard = math.inf if p >= 1 else -math.log1p(-p)
             for key in self._keys(*term):
                 hazards[key] += hazard
+        return hazards
+
+    def odds(self, probabilities: dict[Term, float]) -> dict[str, float]:
+        hazards = self.hazards(probabilities)
         values = np.fromiter(hazards.values(), float, len(hazards))
         uncertain = np.expm1(values.clip(_LEAST_HAZARD, _GREATEST_UNCERTAIN_HAZARD))
         odds = np.where(np.isinf(values), CERTAIN_ODDS, uncertain)

@@ -115,5 +115,4 @@ def _detail(entry: Entry) -> int:
     mesh = entry.citation.mesh
     if not mesh:
         return 0
-    stars = [star for h in mesh for star in (h.major, *(q.major for q in h.qualifiers or ()))]
-    return 1 + all(heading.qualifiers is not None for heading in mesh) + (None not in stars)
+    return 1 + all(h.qualifiers is not None for h in mesh) + all(None not in h.stars for h in mesh)

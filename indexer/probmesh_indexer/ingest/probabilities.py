@@ -28,9 +28,13 @@ def term_probabilities(entry: Entry, vocabulary: Vocabulary) -> tuple[dict[Term,
     return probabilities, {term for term, p in probabilities.items() if p >= BINARY_THRESHOLD}
 
 
+def parsed(given: dict[str, float]) -> dict[Term, float]:
+    return {term: p for key, p in given.items() if p > 0 and (term := parse_key(key))}
+
+
 def _with_implied(given: dict[str, float]) -> dict[Term, float]:
     """A pair or a major topic implies its heading, should the indexer have left that out."""
-    terms = {term: p for key, p in given.items() if p > 0 and (term := parse_key(key))}
+    terms = parsed(given)
     implied: dict[Term, float] = {}
     for (heading, aspect), p in terms.items():
         for wider in _wider(aspect):
@@ -48,13 +52,8 @@ def _supplied(entry: Entry, vocabulary: Vocabulary) -> set[Term]:
     types = filter(None, map(vocabulary.find_publication_type, entry.citation.publication_types))
     if entry.headings_ignored:
         return {(kind, PLAIN) for kind in types if not vocabulary.is_study_design(kind)}
-    terms = {(kind, PLAIN) for kind in types}
-    for heading in entry.citation.mesh:
-        terms |= {(heading.id, PLAIN), (heading.id, Aspect(heading.is_major))}
-        for qualifier in heading.qualifiers or ():
-            major = bool(heading.major or qualifier.major)
-            terms |= {(heading.id, Aspect(False, qualifier.id)), (heading.id, Aspect(major, qualifier.id))}
-    return terms
+    assigned = {(heading.id, aspect) for heading in entry.citation.mesh for aspect in heading.aspects}
+    return assigned | {(kind, PLAIN) for kind in types}
 
 
 def _omitted(entry: Entry, predicted: dict[Term, float], vocabulary: Vocabulary) -> dict[Term, float]:
@@ -73,7 +72,7 @@ def _omitted(entry: Entry, predicted: dict[Term, float], vocabulary: Vocabulary)
 
 def _is_unrecorded(heading: Heading, aspect: Aspect) -> bool:
     if aspect == MAJOR:
-        return heading.major is None or any(q.major is None for q in heading.qualifiers or ())
+        return None in heading.stars
     if heading.qualifiers is None:
         return not aspect.major or heading.major is not False
     attached = [q for q in heading.qualifiers if q.id == aspect.qualifier]

@@ -14,10 +14,14 @@ from probmesh.engine.connection import Connection, describe_failure
 from probmesh.errors import EngineError
 from probmesh.index.catalog import StoredIndex
 from probmesh.index.fields import Origin
+from probmesh.index.profile import Misses
 from probmesh_indexer.citation import Citation, Deletion, Reject
-from probmesh_indexer.indexer import Indexer, Text
+from probmesh_indexer.completion import completed
+from probmesh_indexer.indexer import Text
 from probmesh_indexer.ingest.documents import Documents, state_of
 from probmesh_indexer.ingest.merge import DifferentStudy, Entry, State, merge
+from probmesh_indexer.ingest.misses import misses_of
+from probmesh_indexer.models import Model, load_model
 
 _ATTEMPTS = 9
 _FIRST_PAUSE_S = 0.1
@@ -43,7 +47,7 @@ class Summary:
     outcomes: Counter[str] = field(default_factory=Counter)
     origins: Counter[Origin] = field(default_factory=Counter)
     unplaced_headings: set[str] = field(default_factory=set)
-    models: set[str] = field(default_factory=set)
+    models: dict[str, Misses] = field(default_factory=dict)
     rejects: list[Reject] = field(default_factory=list)
 
     def add(self, other: "Summary") -> None:
@@ -63,14 +67,24 @@ class _Stored:
 class Writer:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._connection = Connection(job.address)
-        self._documents = Documents(job.index.profile, job.index.vocabulary)
 
     @cached_property
-    def indexer(self) -> Indexer:
-        from probmesh_indexer.models import load_indexer
+    def _connection(self) -> Connection:
+        return Connection(self._job.address)
 
-        return load_indexer(self._job.model, self._job.index.vocabulary)
+    @cached_property
+    def _documents(self) -> Documents:
+        return Documents(self._job.index.profile, self._job.index.vocabulary)
+
+    @cached_property
+    def _model(self) -> Model:
+        vocabulary = self._job.index.vocabulary
+        # The command has shown the model's warnings already.
+        return completed(load_model(self._job.model, vocabulary, lambda warning: None), vocabulary)
+
+    @cached_property
+    def _misses(self) -> Misses:
+        return misses_of(self._model.manifest)
 
     def write(self, records: Sequence[Citation | Deletion]) -> Summary:
         pending: dict[str, list[State]] = defaultdict(list)
@@ -133,12 +147,14 @@ class Writer:
         entries = {
             key: state for key, state in states.items() if isinstance(state, Entry) and state.needs_model
         }
-        stale = {key: entry for key, entry in entries.items() if entry.model != self.indexer.label}
+        stale = {key: entry for key, entry in entries.items() if entry.model != self._model.label}
         predictions = (
-            self.indexer.predict([Text.of(entry.citation) for entry in stale.values()]) if stale else []
+            self._model.indexer.predict([Text.of(entry.citation) for entry in stale.values()])
+            if stale
+            else []
         )
         return {
-            key: replace(entry, predictions=terms, model=self.indexer.label)
+            key: replace(entry, predictions=terms, model=self._model.label)
             for (key, entry), terms in zip(stale.items(), predictions, strict=True)
         }
 
@@ -165,7 +181,8 @@ class Writer:
         summary.outcomes[_outcome(before, incoming[-1], after)] += 1
         if isinstance(after, Entry) and after != before:
             summary.origins[after.origin] += 1
-            summary.models |= {after.model} - {""}
+            if after.needs_model:
+                summary.models[after.model] = self._misses
             if not after.headings_ignored:
                 summary.unplaced_headings |= self._job.index.vocabulary.unplaced(
                     h.id for h in after.citation.mesh

@@ -1,23 +1,12 @@
 import json
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
-from tests.builtin import world
-
-
-@pytest.fixture
-def with_model(mesh_model, model_folder, vocabulary_file):
-    return lambda *arguments: mesh_model(*arguments, "--model", model_folder, "--vocabulary", vocabulary_file)
-
-
-@pytest.fixture
-def train(mesh_model, vocabulary_file, tmp_path):
-    def run(records, *options):
-        source = world.write_citations(tmp_path / "b.jsonl", records)
-        return mesh_model("train", source, "--vocabulary", vocabulary_file, *options)
-
-    return run
+from probmesh_indexer.builtin import training
+from probmesh_indexer.models import load_model
+from tests.models import world
 
 
 def test_predict_ignores_a_citations_own_terms_and_reports_rejects(with_model, tmp_path):
@@ -34,21 +23,11 @@ def test_predict_ignores_a_citations_own_terms_and_reports_rejects(with_model, t
     assert "c.jsonl, line 2" in result.stderr
 
 
-def test_evaluate(with_model, tmp_path):
-    source = world.write_citations(tmp_path / "c.jsonl", map(world.citation, range(1000, 1100)))
-    figures = json.loads(with_model("evaluate", source, "--json").stdout)["figures"]
-    assert [figures[form]["citations"] for form in ("headings", "pairs", "study designs")] == [100, 50, 50]
-    assert all(form["f1"] > 0.9 for form in figures.values())
-    assert f"{figures['major pairs']['f1']:.3f}" in with_model("evaluate", source).stdout
-    assert with_model("evaluate", source, "--by-term").stdout.splitlines()[1].startswith(world.HUMANS)
-
-
-def test_evaluate_needs_headings(with_model, tmp_path):
-    result = with_model(
-        "evaluate", world.write_citations(tmp_path / "c.jsonl", [{"pmid": "1", "title": "T"}])
-    )
-    assert (result.exit_code, result.stdout) == (1, "")
-    assert "no citation has headings" in result.stderr
+def test_workers_print_what_one_process_does(with_model, tmp_path):
+    source = world.write_citations(tmp_path / "c.jsonl", map(world.citation, range(800)))
+    alone, together = (with_model("predict", source, "--workers", count).stdout for count in (1, 2))
+    assert alone == together
+    assert [json.loads(line)["pmid"] for line in alone.splitlines()] == list(map(str, range(800)))
 
 
 def test_training_on_headings_alone_is_repeatable_and_predicts_no_other_form(
@@ -86,3 +65,42 @@ def test_train_says_why_it_has_too_few_citations(train, tmp_path):
     assert "60 indexed automatically" in result.stderr
     assert not (tmp_path / "model").exists()
     assert train(records, "--output", tmp_path / "model", "--include-automated").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--set", "epochs=2"], "a builtin model takes no epochs"),
+        (["--kind", "cnn", "--base", "x"], "a cnn model takes no --base"),
+        (["--kind", "cnn", "--set", "epochs"], "NAME=VALUE"),
+        (["--kind", "cnn", "--set", "method=sideways"], "method"),
+        (["--max-citations", 3], ">= 50"),
+        (["--kind", "stack"], "give --member"),
+        (["--kind", "stack", "--member", "nowhere"], "nowhere is not one"),
+    ],
+)
+def test_train_explains_wrong_settings(train, tmp_path, options, message):
+    result = train(map(world.citation, range(60)), "--output", tmp_path / "model", *options)
+    assert result.exit_code == 1
+    assert message in result.stderr
+    assert not list(tmp_path.glob("model*"))
+
+
+def test_an_interrupted_run_goes_on_where_it_stopped(train, tmp_path, monkeypatch):
+    records = list(map(world.citation, range(80)))
+    train(records, "--output", tmp_path / "whole")
+    with monkeypatch.context() as patch:
+        patch.setattr(training, "fit_ranker", Mock(side_effect=KeyboardInterrupt))
+        assert train(records, "--output", tmp_path / "model").exit_code == 1
+    assert "other files or settings" in train(records[1:], "--output", tmp_path / "model").stderr
+    monkeypatch.setattr(training, "fit_label_tree", Mock(side_effect=AssertionError("fitted again")))
+    assert "Going on from the checkpoint" in train(records, "--output", tmp_path / "model").stderr
+    assert load_model(str(tmp_path / "model")).label == load_model(str(tmp_path / "whole")).label
+    assert not (tmp_path / "model.checkpoint").exists()
+
+
+def test_a_folder_with_the_checkpoints_name_is_left_alone(train, tmp_path):
+    (tmp_path / "model.checkpoint").mkdir()
+    (tmp_path / "model.checkpoint" / "notes.txt").write_text("mine")
+    assert "is no checkpoint" in train(map(world.citation, range(60)), "--output", tmp_path / "model").stderr
+    assert (tmp_path / "model.checkpoint" / "notes.txt").exists()

@@ -9,7 +9,7 @@ from probmesh_indexer.builtin.matching import NESTED, PHRASE, SCATTERED, SENTENC
 from probmesh_indexer.builtin.thesaurus import build_thesaurus
 from probmesh_indexer.builtin.tokens import tokenize
 from probmesh_indexer.indexer import Text
-from tests.builtin.world import vocabulary_of
+from tests.models.world import vocabulary_of
 
 
 def thesaurus_of(names):

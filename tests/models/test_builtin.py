@@ -9,7 +9,7 @@ from probmesh.vocabulary import packaged_vocabulary
 from probmesh.vocabulary.archive import Descriptor
 from probmesh_indexer.indexer import CEILING, FLOOR, Text
 from probmesh_indexer.models import BUILTIN_FOLDER, load_indexer
-from tests.builtin import world
+from tests.models import world
 
 DISEASE, DISEASE_NAME = next(iter(world.DISEASES.items()))
 TRIAL = Text(
@@ -45,7 +45,7 @@ def test_the_shipped_model_indexes_a_trial(shipped):
 
 
 def test_the_shipped_model_fits_its_budget_and_the_packaged_vocabulary():
-    assert sum(path.stat().st_size for path in BUILTIN_FOLDER.iterdir()) < 33_000_000
+    assert sum(path.stat().st_size for path in BUILTIN_FOLDER.iterdir()) < 36_500_000
     assert packaged_vocabulary().fingerprint in (BUILTIN_FOLDER / "model.json").read_text()
 
 

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
+from probmesh_indexer.arrays import Array, best, weighted_sum
 from probmesh_indexer.builtin.archive import pack, unpack
-from probmesh_indexer.builtin.arrays import Array, best, weighted_sum
 from probmesh_indexer.builtin.descent import Plan, calibrate, fit_ranker
 from probmesh_indexer.builtin.lessons import Lesson
 from probmesh_indexer.builtin.network import new_network
 from probmesh_indexer.builtin.ranker import NO_QUALIFIER, Judge, Rows, Topics
 from probmesh_indexer.builtin.svm import OFFSET, fit_svms
 from probmesh_indexer.builtin.thesaurus import build_thesaurus
-from tests.builtin.world import VOCABULARY
+from tests.models.world import VOCABULARY
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 

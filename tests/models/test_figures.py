@@ -3,10 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from probmesh_indexer.citation import Citation, Heading, Subheading
-from probmesh_indexer.evaluation.examples import Selection
 from probmesh_indexer.evaluation.figures import Scoreboard
 from probmesh_indexer.evaluation.truth import Form, Truth, truth_of
-from tests.builtin.world import HUMANS, RANDOMIZED_TRIAL, VOCABULARY
+from tests.models.world import RANDOMIZED_TRIAL, VOCABULARY
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -66,14 +65,3 @@ def test_figures_agree_with_plain_counting(citations):
     assert (figures.f1, figures.best_f1, figures.reach) == pytest.approx(expected, abs=0.001)
     assert sum(band.predictions for band in figures.calibration) == len(hits(0))
     assert sum(term.predicted for term in scoreboard.by_term()) == len(hits(0.5))
-
-
-@quick
-@given(st.lists(st.integers(0, 30)), st.integers(1, 12))
-def test_a_sample_is_bounded_and_ignores_order(numbers, limit):
-    citations = [Citation(str(number), mesh=(Heading(HUMANS),)) for number in numbers]
-    selection = Selection(VOCABULARY)
-    sample = selection.sample(citations, limit, reserved={"0"})
-    assert len(sample) == len({example.id for example in sample}) == min(limit, len(set(numbers) - {0}))
-    assert len(sample) + selection.left_out.total() == len(numbers)
-    assert Selection(VOCABULARY).sample(citations[::-1], limit, reserved={"0"}) == sample

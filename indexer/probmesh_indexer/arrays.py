@@ -87,3 +87,9 @@ def widened(matrix: csr_array, height: int, width: int) -> csr_array:
     """The same matrix with empty rows and columns added."""
     starts = np.pad(matrix.indptr, (0, height - matrix.shape[0]), mode="edge")
     return csr_array((matrix.data, matrix.indices, starts), shape=(height, width))
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    lengths = np.sqrt(matrix.power(2).sum(axis=1))
+    matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
+    return matrix

@@ -1,13 +1,14 @@
 import hashlib
 import io
 import json
+import re
 import shutil
 
 import numpy as np
 import pytest
 
 from probmesh.errors import ModelError
-from probmesh_indexer.models import load_indexer
+from probmesh_indexer.models import load_indexer, load_model
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def plant_pickle(folder):
     buffer = io.BytesIO()
     np.savez(buffer, **changed)
     (folder / "weights.npz").write_bytes(buffer.getvalue())
-    edit_manifest(folder, weights_sha256=hashlib.sha256(buffer.getvalue()).hexdigest())
+    edit_manifest(folder, sha256={"weights.npz": hashlib.sha256(buffer.getvalue()).hexdigest()})
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def plant_pickle(folder):
         (shutil.rmtree, "unknown model"),
         (lambda folder: (folder / "model.json").unlink(), "is not a model"),
         (lambda folder: (folder / "model.json").write_text("{"), "is damaged"),
-        (lambda folder: (folder / "weights.npz").unlink(), "cannot read"),
+        (lambda folder: (folder / "weights.npz").unlink(), "weights.npz is missing"),
         (lambda folder: (folder / "weights.npz").write_bytes(b"PK"), "checksum"),
         (lambda folder: edit_manifest(folder, format_version=99, provenance=None), "upgrade probmesh"),
         (lambda folder: edit_manifest(folder, kind="oracle"), "of the kind 'oracle'"),
@@ -48,10 +49,10 @@ def test_an_unusable_folder_is_explained(folder, damage, message):
         load_indexer(str(folder))
 
 
-def test_a_model_states_what_it_was_trained_on(model_folder, trained):
+def test_a_model_states_what_it_was_trained_on(model_folder):
     manifest = json.loads((model_folder / "model.json").read_text())
     provenance = manifest["provenance"]
-    assert trained.label == f"builtin {manifest['weights_sha256'][:8]}"
+    assert re.fullmatch("builtin [0-9a-f]{8}", load_model(str(model_folder)).label)
     assert provenance["mesh_year"] == 2001
     assert provenance["training"] == {
         "files": ["a.jsonl"],
@@ -60,3 +61,14 @@ def test_a_model_states_what_it_was_trained_on(model_folder, trained):
     }
     assert provenance["validation"]["citations"] == 60
     assert "\nD006801\t" in (model_folder / "validation.tsv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("biobert", "mesh-model train --kind biobert"), ("", "unknown model"), ("mine/typo", "unknown model")],
+)
+def test_a_name_that_is_no_model_is_explained(name, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").mkdir()
+    with pytest.raises(ModelError, match=message):
+        load_indexer(name)

@@ -1,0 +1,62 @@
+"""`mesh-model predict`."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import click
+import msgspec
+
+from probmesh.cli.base import Command
+from probmesh.cli.options import vocabulary_option
+from probmesh.errors import InputError
+from probmesh.vocabulary import Vocabulary, load_vocabulary
+from probmesh_indexer.cli.options import files_argument, load_noting, model_option, workers_option
+from probmesh_indexer.cli.reading import Reader
+from probmesh_indexer.indexer import Indexer, Text, batches
+from probmesh_indexer.models import is_neural
+from probmesh_indexer.workers import default_workers, map_batches
+
+_BATCH = 128
+
+
+@dataclass(frozen=True)
+class _Lines:
+    model: str
+    vocabulary: Vocabulary | None
+
+    @cached_property
+    def _indexer(self) -> Indexer:
+        return load_noting(self.model, self.vocabulary).indexer
+
+    def __call__(self, batch: Sequence[tuple[str, Text]]) -> bytes:
+        identifiers, texts = zip(*batch, strict=True)
+        answers = zip(identifiers, self._indexer.predict(texts), strict=True)
+        return msgspec.json.Encoder().encode_lines([{"pmid": key, "terms": terms} for key, terms in answers])
+
+
+@click.command(cls=Command)
+@files_argument
+@model_option
+@vocabulary_option
+@workers_option
+def predict(files: tuple[Path, ...], model: str, vocabulary_file: Path | None, workers: int | None) -> None:
+    """Print each citation's term probabilities as a line of JSON. Its own headings are never looked at."""
+    reader, unreadable = Reader(), list[InputError]()
+
+    def texts() -> Iterator[tuple[str, Text]]:
+        """What was read before a file broke off is still predicted."""
+        try:
+            for citation in reader.citations(files, quiet=sys.stdout.isatty()):
+                yield citation.id, Text.of(citation)
+        except InputError as error:
+            unreadable.append(error)
+
+    lines = _Lines(model, load_vocabulary(vocabulary_file) if vocabulary_file else None)
+    for printed in map_batches(lines, batches(texts(), _BATCH), workers or default_workers(is_neural(model))):
+        click.echo(printed, nl=False)
+    if unreadable:
+        raise unreadable[0]
+    reader.fail_if_any_rejected()

@@ -1,0 +1,34 @@
+"""Fills in the terms that a neural model has no output for, or `exp *Sepsis/dt` would find nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from probmesh.vocabulary import Vocabulary
+from probmesh_indexer.builtin.model import BuiltinIndexer
+from probmesh_indexer.indexer import ASPECT_FLOOR, Adviser, Prediction, Text
+from probmesh_indexer.models import BUILTIN, Model, load_model
+
+
+@dataclass(frozen=True, slots=True)
+class Completed:
+    own: Adviser
+    helper: BuiltinIndexer
+
+    def predict(self, texts: Sequence[Text]) -> list[Prediction]:
+        given = self.own.predict(texts)
+        return list(map(self._joined, given, self.helper.attach(texts, given, self.own.covers)))
+
+    def _joined(self, own: Prediction, attached: Prediction) -> Prediction:
+        terms = {key: chance for key, chance in attached.items() if not self.own.covers(key)} | own
+        # A major pair came from the helper, and may be likelier than a pair that did not.
+        starred = {key: min(p, terms.get(key[1:], 0)) for key, p in terms.items() if key.startswith("*")}
+        return {key: p for key, p in (terms | starred).items() if key not in starred or p > ASPECT_FLOOR}
+
+
+def completed(model: Model, vocabulary: Vocabulary) -> Model:
+    if not isinstance(model.indexer, Adviser):
+        return model
+    helper = load_model(BUILTIN, vocabulary)
+    indexer = Completed(model.indexer, cast(BuiltinIndexer, helper.indexer))
+    return Model(indexer, f"{model.label} with {helper.label}", model.manifest)

@@ -1,0 +1,59 @@
+"""One pass of an indexer over citations whose terms are known, which gathers all that is reported."""
+
+import math
+from collections.abc import Sequence
+
+from tqdm import tqdm
+
+from probmesh.vocabulary import Vocabulary
+from probmesh_indexer.evaluation.examples import Example
+from probmesh_indexer.evaluation.figures import Histogram, Scoreboard
+from probmesh_indexer.evaluation.queries import form_of_stored
+from probmesh_indexer.evaluation.searching import Columns
+from probmesh_indexer.evaluation.subheadings import PairBoard
+from probmesh_indexer.evaluation.truth import Form, form_of
+from probmesh_indexer.indexer import Attacher, Indexer, Prediction, batches
+from probmesh_indexer.ingest.features import Features
+from probmesh_indexer.ingest.probabilities import BINARY_THRESHOLD, parsed
+from probmesh_indexer.training.sample import Sample
+
+_BATCH = 256
+
+
+class Trial:
+    def __init__(self, indexer: Indexer, sample: Sample, keys: Sequence[str], vocabulary: Vocabulary) -> None:
+        self._vocabulary, self._features = vocabulary, Features(vocabulary)
+        self.terms, self.exploded, self.pairs = Scoreboard(vocabulary), Histogram(), PairBoard()
+        self.probabilities, self.assigned = Columns(keys), Columns(keys)
+        for batch in batches(tqdm(sample, leave=False, disable=None), _BATCH):
+            for example, terms in zip(batch, indexer.predict([e.text for e in batch]), strict=True):
+                self._add(example, terms)
+
+    def _add(self, example: Example, predicted: Prediction) -> None:
+        self.terms.add(predicted, example.truth)
+        self.pairs.add(predicted, example.truth)
+        terms = parsed(predicted)
+        stored = {key: -math.expm1(-hazard) for key, hazard in self._features.hazards(terms).items()}
+        self.probabilities.add(stored)
+        likely = (term for term, chance in terms.items() if chance >= BINARY_THRESHOLD)
+        self.assigned.add(dict.fromkeys(self._features.binary(likely), 1.0))
+
+        true = self._features.binary(parsed(dict.fromkeys(example.truth.terms, 1.0)))
+        true_subtrees = set(filter(self._is_subtree, true))
+        self.exploded.citations += 1
+        self.exploded.true_terms += len(true_subtrees)
+        for key in filter(self._is_subtree, stored):
+            self.exploded.add(stored[key], key in true_subtrees)
+
+    def _is_subtree(self, key: str) -> bool:
+        return key.startswith("+") and form_of_stored(key, self._vocabulary) is Form.HEADING
+
+
+def attachments(attacher: Attacher, sample: Sample, vocabulary: Vocabulary) -> PairBoard:
+    """How well subheadings are attached to the true headings."""
+    board = PairBoard()
+    for batch in batches((example for example in sample if Form.PAIR in example.truth.forms), _BATCH):
+        given = [{k: 1.0 for k in e.truth.terms if form_of(k, vocabulary) is Form.HEADING} for e in batch]
+        for example, terms in zip(batch, attacher.attach([e.text for e in batch], given), strict=True):
+            board.add(terms, example.truth)
+    return board

@@ -1,0 +1,1 @@
+"""The indexers that need PyTorch, and what they share."""

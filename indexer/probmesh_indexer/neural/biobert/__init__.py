@@ -1,0 +1,1 @@
+"""A pretrained encoder with a sigmoid for each heading, after Guo et al. (2023)."""

@@ -1,0 +1,1 @@
+"""The built-in stack with neural models joined to it."""
