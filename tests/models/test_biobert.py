@@ -11,10 +11,11 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from probmesh.errors import ModelError
 from probmesh_indexer.evaluation.truth import Truth
-from probmesh_indexer.indexer import FLOOR
+from probmesh_indexer.indexer import FLOOR, Text
 from probmesh_indexer.models import load_indexer, load_model
 from probmesh_indexer.neural.biobert import engine
-from probmesh_indexer.neural.biobert.classifier import open_encoder
+from probmesh_indexer.neural.biobert.classifier import open_classifier, open_encoder
+from probmesh_indexer.neural.biobert.shortcuts import shorten
 from probmesh_indexer.neural.biobert.training import focal_loss, repeats_of
 from probmesh_indexer.neural.outputs import Outputs
 from tests.models import networks, world
@@ -41,6 +42,7 @@ def test_plain_transformers_loads_a_model_and_agrees_with_it(neural):
 @pytest.mark.parametrize("architecture", ["Bert", "Roberta", "Electra", "DistilBert"])
 def test_a_classifier_from_elsewhere_is_read_by_its_labels(tmp_path, architecture, monkeypatch):
     monkeypatch.setattr(engine, "fastest_float", lambda device: torch.float32)
+    monkeypatch.setattr(engine, "is_fastest_in_integers", lambda device: False)
     networks.write_encoder(tmp_path, LABELS, architecture)
     warnings = []
     found = load_model(str(tmp_path), world.VOCABULARY, warnings.append).indexer.predict(TEXTS)
@@ -50,6 +52,17 @@ def test_a_classifier_from_elsewhere_is_read_by_its_labels(tmp_path, architectur
     )
     assert "No Such Heading" in warnings[0]
     assert "To calibrate them" in warnings[1]
+
+
+@pytest.mark.parametrize("in_integers", [False, True])
+def test_the_shortcuts_keep_the_logits_of_a_padded_batch(neural, in_integers):
+    classifier = open_classifier(str(neural("biobert")))
+    batch = classifier.padded(classifier.tokenize([Text("ferrets"), *TEXTS]))
+    with torch.no_grad():
+        expected = classifier.network(**batch).logits
+        shorten(classifier.network, in_integers=in_integers)
+        error = (classifier.network(**batch).logits - expected).abs()
+    assert 0 < error.mean() < (0.03 if in_integers else 1e-5)
 
 
 def test_a_classifier_from_elsewhere_can_be_calibrated_unchanged(train, tmp_path):

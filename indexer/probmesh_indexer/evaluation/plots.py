@@ -86,7 +86,9 @@ def _subheadings(figures: Mapping[str, PairFigures]) -> Figure:
             values = [getattr(own.by_subheading[name], measure) for name in names]
             axes.barh(np.arange(len(names)) + 0.4 - (place + 0.5) * height, values, height)
         axes.set(title=title, xlim=(0, 1), yticks=range(len(names)), yticklabels=names)
-    figure.legend([bars[0] for bars in grid[0].containers], figures, loc="outside upper center", ncols=4, frameon=False)
+    figure.legend(
+        [bars[0] for bars in grid[0].containers], figures, loc="outside upper center", ncols=4, frameon=False
+    )
     return figure
 
 

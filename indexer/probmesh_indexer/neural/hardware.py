@@ -13,3 +13,8 @@ def fastest_float(device: torch.device) -> torch.dtype:
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     abilities = torch.cpu.get_capabilities()
     return torch.bfloat16 if abilities.get("avx512_bf16") or abilities.get("amx_bf16") else torch.float32
+
+
+def is_fastest_in_integers(device: torch.device) -> bool:
+    """For inference, on an x86 processor that has no half precision."""
+    return fastest_float(device) == torch.float32 and "fbgemm" in torch.backends.quantized.supported_engines

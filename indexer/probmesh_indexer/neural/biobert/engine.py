@@ -1,20 +1,18 @@
-"""Runs a classifier quickly: in half precision, without padding, and without the work that nothing reads."""
+"""Runs a classifier quickly: in low precision, without padding, and without the work that nothing reads."""
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 import torch
 
 from probmesh_indexer.indexer import Text, batches
 from probmesh_indexer.neural.biobert.classifier import Classifier
-from probmesh_indexer.neural.hardware import best_device, fastest_float
+from probmesh_indexer.neural.biobert.shortcuts import shorten
+from probmesh_indexer.neural.hardware import best_device, fastest_float, is_fastest_in_integers
 
 _GPU_BATCH = 64
 # A processor is fastest when a batch's activations fit in its cache.
 _CPU_BATCH_TOKENS = 512
-# These classifiers read only the first token of the last layer, and lay that layer out alike.
-_FIRST_TOKEN_MODELS = ("bert", "roberta", "xlm-roberta", "electra")
 
 
 class Engine:
@@ -25,9 +23,7 @@ class Engine:
         # The last layer stays in full precision, since its rounding would show in the probabilities.
         self._output = classifier.detach_output()[1].to(self._device)
         network = classifier.network.eval().to(self._device, fastest_float(self._device))
-        if network.config.model_type in _FIRST_TOKEN_MODELS:
-            last = network.base_model.encoder.layer[-1]
-            last.attention.output.register_forward_pre_hook(_first_token)
+        shorten(network, in_integers=is_fastest_in_integers(self._device))
 
     @torch.inference_mode()
     def logits(self, texts: Sequence[Text]) -> torch.Tensor:
@@ -50,7 +46,3 @@ class Engine:
             return list(batches(order, _GPU_BATCH))
         alike = groupby(order, lengths.__getitem__)
         return [batch for size, places in alike for batch in batches(places, -(-_CPU_BATCH_TOKENS // size))]
-
-
-def _first_token(_: torch.nn.Module, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(states[:, :1] for states in arguments)
