@@ -16,10 +16,13 @@ def settings(**values):
 
 def small(kind, encoder, **changes):
     if kind == "biobert":
-        usual = {"epochs": 10, "batch_size": 16, "learning_rate": 3e-3, "output_learning_rate": 2e-2}
+        usual = {"epochs": 15, "batch_size": 16, "learning_rate": 1e-3, "output_learning_rate": 1e-2}
+        # An encoder that was never trained says nothing of the names.
+        usual |= {"start_from_names": False, "dropout": 0}
         return ["--kind", "biobert", "--base", encoder, *settings(**usual | changes)]
-    sizes = {"pieces": 1500, "embedding_size": 32, "filters": 96, "hidden_size": 128}
-    usual = {"title_pieces": 16, "abstract_pieces": 32, "batch_size": 16, "learning_rate": 5e-3, "epochs": 8}
+    sizes = {"pieces": 1500, "embedding_size": 32, "filters": 192, "hidden_size": 128}
+    sizes |= {"end_to_end_dropout": 0, "hide_metadata": 0}
+    usual = {"title_pieces": 16, "abstract_pieces": 32, "batch_size": 16, "learning_rate": 1e-2, "epochs": 12}
     return ["--kind", "cnn", *settings(method=kind, **sizes | usual | changes)]
 
 
@@ -34,10 +37,11 @@ def write_encoder(folder, labels=None, architecture="Bert"):
         folder
     )
     torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    sizes = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
     config = getattr(transformers, f"{architecture}Config")(vocab_size=len(words), pad_token_id=0, **sizes)
+    config.initializer_range = 0.1
     if labels:
-        config.id2label, config.initializer_range = dict(enumerate(labels)), 0.2
+        config.id2label = dict(enumerate(labels))
     kind = transformers.AutoModelForSequenceClassification if labels else transformers.AutoModel
     kind.from_config(config).save_pretrained(folder)
     return folder

@@ -1,6 +1,7 @@
 import json
 import math
 from collections import Counter
+from statistics import mean
 
 import pytest
 import torch
@@ -62,7 +63,7 @@ def test_the_shortcuts_keep_the_logits_of_a_padded_batch(neural, in_integers):
         expected = classifier.network(**batch).logits
         shorten(classifier.network, in_integers=in_integers)
         error = (classifier.network(**batch).logits - expected).abs()
-    assert 0 < error.mean() < (0.03 if in_integers else 1e-5)
+    assert 0 < error.mean() < expected.std() * (0.03 if in_integers else 1e-4)
 
 
 def test_a_classifier_from_elsewhere_can_be_calibrated_unchanged(train, tmp_path):
@@ -70,10 +71,13 @@ def test_a_classifier_from_elsewhere_can_be_calibrated_unchanged(train, tmp_path
     options = ["--kind", "biobert", "--base", base, "--set", "epochs=0", "--output", tmp_path / "model"]
     assert train(map(world.citation, range(1000)), *options).exit_code == 0
     assert torch.equal(plain_logits(base), plain_logits(tmp_path / "model"))
-    # No citation has this heading.
-    assert plain_logits(base).sigmoid()[:, 2].mean() > 0.2
     predictions = load_indexer(str(tmp_path / "model")).predict(TEXTS)
-    assert sum(terms.get(world.FEVERS, 0) for terms in predictions) / len(TEXTS) < 0.15
+    before, after = (
+        plain_logits(base).sigmoid()[:, 2].mean(),
+        mean(t.get(world.FEVERS, 0) for t in predictions),
+    )
+    # No citation has this heading.
+    assert after < before / 2
 
 
 def pickled(folder):

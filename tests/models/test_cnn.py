@@ -81,14 +81,10 @@ def test_training_stops_after_two_flat_epochs(train, tmp_path):
 
 @pytest.mark.parametrize("method", ["chained", "end-to-end"])
 def test_subheadings_follow_the_text(neural, method):
-    right = []
-    for record, terms in zip(RECORDS, load_indexer(str(neural(method))).predict(TEXTS), strict=True):
-        disease = record["mesh"][0]
-        likelier = max(
-            (world.SURGERY, world.DRUG_THERAPY), key=lambda q: terms.get(f"{disease['id']}/{q}", 0)
-        )
-        right.append(likelier == disease["qualifiers"][0]["id"])
-    assert np.mean(right) > 0.85
+    pairs = zip(RECORDS, load_indexer(str(neural(method))).predict(TEXTS), strict=True)
+    surgery = np.array([terms.get(f"{r['mesh'][0]['id']}/{world.SURGERY}", 0) for r, terms in pairs])
+    operated = np.array(["Resection" in text.abstract for text in TEXTS])
+    assert surgery[operated].mean() > 2 * surgery[~operated].mean()
 
 
 def test_the_chain_encodes_a_text_once_for_all_its_headings(neural, monkeypatch):

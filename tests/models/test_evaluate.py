@@ -45,7 +45,7 @@ def study(mesh_model, files, model_folder, neural, encoder, vocabulary_file):
         *("evaluate", files / "test", "--model", model_folder, "--model", hostile),
         *(part for name in ("strategies", "validation") for part in (f"--{name}", files / name)),
         *("--baselines", files / "training", "--baseline-encoder", encoder),
-        *networks.settings(epochs=10, batch_size=16, learning_rate=3e-3, output_learning_rate=2e-2),
+        *networks.settings(epochs=8, batch_size=16, learning_rate=1e-3, output_learning_rate=1e-2, dropout=0),
         *("--vocabulary", vocabulary_file, "--json", "--report", files / "report.html"),
     )
 
@@ -67,7 +67,9 @@ def test_every_method_is_measured_and_compared(study):
     assert own["pairs"]["by_subheading"]["surgery"]["true"] == sum(
         "Q000601" in str(record) for record in TEST
     )
-    assert own["figures"]["exploded headings"]["true_terms"] == 2 * len(TEST)
+    # Each lies under Fever and under Animals, and some under the animals that are not humans.
+    animals = sum(world.HUMANS not in str(record) for record in TEST)
+    assert own["figures"]["exploded headings"]["true_terms"] == 2 * len(TEST) + animals
     filters = {(row["search"], row["logic"]): row["agreement"]["true"] for row in own["filters"]}
     assert filters["not (exp Animals/ not Humans/)", "binary"] == sum(world.HUMANS in str(r) for r in TEST)
     assert filters["Randomized Controlled Trial", "binary"] == sum("Randomized" in str(r) for r in TEST)

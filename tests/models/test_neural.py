@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -16,10 +17,12 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from probmesh.index.terms import parse_key
+from probmesh_indexer.evaluation.truth import Form, Truth
 from probmesh_indexer.indexer import CEILING, FLOOR, Text
 from probmesh_indexer.models import load_indexer, load_model
 from probmesh_indexer.neural import loop
 from probmesh_indexer.neural.calibration import Curve
+from probmesh_indexer.neural.outputs import Outputs
 from tests.models import networks, world
 from tests.models.networks import KINDS, RECORDS, TEXTS, assert_alike
 
@@ -37,16 +40,20 @@ def assert_learnt(indexer):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_it_learns_and_takes_no_gap_for_a_no(neural, kind):
-    indexer = load_indexer(str(neural(kind)))
-    assert_learnt(indexer)
-    trials = [text for text in TEXTS if "random" in text.abstract]
-    # Half the training records have no publication types; counted as negatives, they would halve this.
-    assert np.mean([terms[world.RANDOMIZED_TRIAL] for terms in indexer.predict(trials)]) > 0.75
+def test_it_learns_and_says_from_what(neural, kind):
+    assert_learnt(load_indexer(str(neural(kind))))
     provenance = json.loads((neural(kind) / "model.json").read_text())["provenance"]
     assert (provenance["mesh_year"], provenance["training"]["citations"]) == (2001, 540)
     assert str(neural(kind).parents[1]) not in json.dumps(provenance)
     assert f"\n{world.HUMANS}\t" in (neural(kind) / "validation.tsv").read_text()
+
+
+def test_what_a_source_did_not_record_is_no_negative():
+    outputs = Outputs.of([world.HUMANS, world.RANDOMIZED_TRIAL], Counter(), world.VOCABULARY)
+    truths = [Truth(frozenset({world.HUMANS}), frozenset(forms)) for forms in ([Form.HEADING], Form)]
+    targets = outputs.targets(truths)
+    assert targets["true"].tolist() == [[True, False]] * 2
+    assert targets["known"].tolist() == [[True, False], [True, True]]
 
 
 @pytest.mark.parametrize("kind", KINDS)

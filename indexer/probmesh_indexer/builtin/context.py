@@ -32,6 +32,9 @@ def shortlist(
     expected, present = usual * is_topic, usual * is_topic * estimate_of[others]
     implied = together / (tallies.citations[others] + 3) * estimate_of[others]
 
+    near = candidates.neighbourhood
+    agreement = near.agreement(estimate_of)
+
     categories = thesaurus.categories[headings]
     in_category = np.bincount(categories, estimates, len(CATEGORIES) + 1)
     branches = np.unique(categories * 100 + thesaurus.branches[headings], return_inverse=True)[1]
@@ -50,13 +53,16 @@ def shortlist(
         np.bincount(branches, estimates)[branches] - estimates,
         *_family(proposer, headings, estimates, estimate_of),
         *_rivals(proposer, reading, headings, estimates),
-        *_neighbours(proposer, headings, estimates),
+        *_kindred(proposer, headings, estimates),
+        near.votes(len(thesaurus), agreement)[headings],
+        group_max(near.headings, agreement[near.owners], len(thesaurus))[headings],
+        agreement.max(),
         *tags[:4],
         tags[CHECK_TAGS.index("D008875")],
         tags[CHECK_TAGS.index("D002648")],
     ]
     evidence = np.hstack([candidates.evidence[places], table(size, columns)])
-    return Candidates(headings, estimates, evidence, candidates.subheadings)
+    return Candidates(headings, estimates, evidence, candidates.subheadings, near)
 
 
 def _family(proposer: Proposer, headings: Array, estimates: Array, estimate_of: Array) -> list[Array]:
@@ -74,7 +80,7 @@ def _family(proposer: Proposer, headings: Array, estimates: Array, estimate_of: 
     return columns
 
 
-def _neighbours(proposer: Proposer, headings: Array, estimates: Array) -> list[Array]:
+def _kindred(proposer: Proposer, headings: Array, estimates: Array) -> list[Array]:
     """A heading is likelier among others of its subject, and less so beside one that says the same."""
     vectors = proposer.heading_vectors[headings]
     vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-6

@@ -34,13 +34,17 @@ class Embedding:
 
     def text_vector(self, columns: Array, values: Array) -> Array:
         known, rows = look_up(self.columns, columns)
-        vector: Array = values[known] @ self.table[rows].astype(np.float32) * _RESOLUTION
-        return vector
+        return _exact(values[known] @ self.table[rows].astype(np.float32) * _RESOLUTION)
 
     def heading_vectors(self, thesaurus: Thesaurus, vectorizer: Vectorizer) -> Array:
         recipes = _recipes(thesaurus, vectorizer, self.columns, self.headings)
-        vectors: Array = recipes @ (self.table.astype(np.float32) * _RESOLUTION)
-        return vectors
+        return _exact(recipes @ (self.table.astype(np.float32) * _RESOLUTION))
+
+
+def _exact(vectors: Array) -> Array:
+    """Products of these have no rounding error, so texts can be batched with no effect on one another."""
+    rounded: Array = np.round(vectors * 64) / 64
+    return rounded.astype(np.float32)
 
 
 def base_scores(uses: Array) -> Array:

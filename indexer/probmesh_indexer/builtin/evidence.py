@@ -1,5 +1,6 @@
 """Proposes headings for a citation, each with a row of evidence for the rankers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,14 +10,16 @@ from scipy.special import softmax
 from probmesh_indexer.arrays import Array, best, group_max, look_up, ranks, table, weighted_sum
 from probmesh_indexer.builtin.embedding import Embedding, base_scores
 from probmesh_indexer.builtin.features import Reading, Vectorizer
-from probmesh_indexer.builtin.label_tree import LabelTree
+from probmesh_indexer.builtin.label_tree import LabelTree, LinearScores
 from probmesh_indexer.builtin.matching import SENTENCE
+from probmesh_indexer.builtin.neighbours import Neighbourhood, Neighbours
 from probmesh_indexer.builtin.surroundings import Surroundings
 from probmesh_indexer.builtin.tallies import Tallies
 from probmesh_indexer.builtin.thesaurus import Thesaurus
 
-_FROM_LINEAR = 90
-_FROM_EMBEDDING = 110
+_FROM_LINEAR, _FAINTEST_LINEAR = 70, 0.001
+_FROM_EMBEDDING, _FAINTEST_SHARE = 100, 0.0002
+_FROM_NEIGHBOURS, _FAINTEST_VOTE = 40, 0.03
 _FROM_MATCHES = 150
 _FROM_OVERLAP = 40
 _FROM_COMPANIONS = 20
@@ -29,6 +32,7 @@ class Candidates:
     estimates: Array  # of their chances
     evidence: Array  # a row for each heading
     subheadings: Array  # as in LinearScores
+    neighbourhood: Neighbourhood
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Proposer:
     tallies: Tallies
     surroundings: Surroundings
     embedding: Embedding
+    neighbours: Neighbours
 
     @cached_property
     def subheading_rates(self) -> Array:
@@ -90,15 +95,28 @@ class Proposer:
         ]
         return np.column_stack([self.thesaurus.traits, *columns]).astype(np.float32)
 
-    def propose(self, reading: Reading, suggested: Array) -> Candidates:
+    def propose(self, readings: Sequence[Reading], suggested: Sequence[Array]) -> list[Candidates]:
+        """For a few texts at once, since each product reads a table that no cache can hold."""
+        vectors = list(map(self.vectorizer.vector, readings))
+        placed = np.array([self.embedding.text_vector(*vector) for vector in vectors])
+        scores = [self.tree.score(*vector) for vector in vectors]
+        affinities, near = placed @ self.heading_vectors.T, self.neighbours.near(placed)
+        return list(map(self._candidates, readings, suggested, scores, placed, affinities, near))
+
+    def _candidates(
+        self,
+        reading: Reading,
+        suggested: Array,
+        scores: LinearScores,
+        placed: Array,
+        affinities: Array,
+        neighbourhood: Neighbourhood,
+    ) -> Candidates:
         size = len(self.thesaurus)
-        vector = self.vectorizer.vector(reading)
-        scores, placed = self.tree.score(*vector), self.embedding.text_vector(*vector)
-        affinities = self.heading_vectors @ placed
-        shares = softmax(affinities + self._base_scores)
+        shares, votes = softmax(affinities + self._base_scores), neighbourhood.votes(size)
         linear = np.zeros(size, np.float32)
         linear[self.tree.headings] = scores.combined
-        by_linear = best(linear, _FROM_LINEAR)
+        by_linear = best(linear, _FROM_LINEAR, above=_FAINTEST_LINEAR)
         leaders = by_linear[:_LEADERS]
         companions = self.companion_scores(leaders, linear[leaders])
         name, title_name, profile, title_profile = self._overlaps(reading)
@@ -106,7 +124,8 @@ class Proposer:
         sources = [
             suggested,
             by_linear,
-            best(shares, _FROM_EMBEDDING),
+            best(shares, _FROM_EMBEDDING, above=_FAINTEST_SHARE),
+            best(votes, _FROM_NEIGHBOURS, above=_FAINTEST_VOTE),
             matches.headings[best(matches.strengths, _FROM_MATCHES, above=-1)],
             best(name + title_name + profile + title_profile, _FROM_OVERLAP, above=0.7),
             best(companions, _FROM_COMPANIONS),
@@ -126,6 +145,7 @@ class Proposer:
             ranks(shares[headings]),
             ranks(affinities[headings]),
             np.sqrt(placed @ placed),
+            *neighbourhood.evidence(headings, votes),
             linear[leaders].sum(),
             len(reading.tokens.stems),
             ages[0],
@@ -137,7 +157,7 @@ class Proposer:
             self._traits[headings],
         ]
         estimates = 0.8 * linear[headings] ** 1.5 + 0.003
-        return Candidates(headings, estimates, np.hstack(parts), scores.subheadings)
+        return Candidates(headings, estimates, np.hstack(parts), scores.subheadings, neighbourhood)
 
     def companion_scores(self, headings: Array, weights: Array) -> Array:
         """For every heading, the weighted sum of its chances given each of `headings`."""
@@ -151,9 +171,9 @@ class Proposer:
         known, prefixes = look_up(lexicon.prefixes, tokens.prefixes)
         distinct, places = np.unique(prefixes, return_inverse=True)
         in_title = group_max(places, tokens.sentences[known] == 0, len(distinct))
-        shares = lexicon.shares[distinct].T
-        whole, title = (np.split(shares @ present, 2) for present in (np.ones_like(in_title), in_title))
-        return [whole[0], title[0], whole[1], title[1]]
+        whole, title = (lexicon.shares[distinct].T @ np.column_stack([np.ones_like(in_title), in_title])).T
+        size = len(self.thesaurus)
+        return [whole[:size], title[:size], whole[size:], title[size:]]
 
     def _match_evidence(self, reading: Reading, headings: Array) -> Array:
         """How each heading is named, and how often such a match was right in training."""

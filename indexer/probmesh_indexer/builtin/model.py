@@ -15,13 +15,12 @@ from probmesh_indexer.builtin.archive import unpack
 from probmesh_indexer.builtin.evidence import Proposer
 from probmesh_indexer.builtin.features import read_text
 from probmesh_indexer.builtin.ranker import Judge, Ranker
-from probmesh_indexer.builtin.stages import HEADINGS, MAJOR_PAIRS, MAJORS, PAIRS, STAGES, Case
+from probmesh_indexer.builtin.stages import BATCH, HEADINGS, MAJOR_PAIRS, MAJORS, PAIRS, STAGES, Case
 from probmesh_indexer.builtin.thesaurus import QUALIFIER_IDS, build_thesaurus
 from probmesh_indexer.indexer import ASPECT_FLOOR, CEILING, DECIMALS, FLOOR, Prediction, Text, batches
 
 WEIGHTS = "weights.npz"
 
-_BATCH = 32
 _ASPECTS = {major: [Aspect(major, q) for q in (*QUALIFIER_IDS, "")] for major in (False, True)}
 
 # Given a stage and a case that has just been through it, the answers that replace the ranker's.
@@ -70,7 +69,7 @@ class BuiltinIndexer:
     ) -> list[Prediction]:
         """Predict, with other models' predictions for each text at hand."""
         found: list[Prediction] = []
-        for batch in batches(zip(texts, advice, strict=True), _BATCH):
+        for batch in batches(zip(texts, advice, strict=True), BATCH):
             found += map(_terms, self.cases(batch, revise))
         return found
 
@@ -83,10 +82,9 @@ class BuiltinIndexer:
         with self._thread_pools.limit(limits=1, user_api="blas"):
             cases = [Case(proposer, read_text(proposer.thesaurus, text), advice) for text, advice in advised]
             for number, (stage, judge) in enumerate(zip(STAGES[: last + 1], self._judges, strict=False)):
-                for case in cases:
-                    case.rows.append(stage.ask(case))
-                for case in cases:
-                    case.answers.append(judge.probabilities(case.rows[-1]))
+                for case, rows in zip(cases, stage.ask(cases), strict=True):
+                    case.rows.append(rows)
+                    case.answers.append(judge.probabilities(rows))
                     case.answers[-1] = revise(number, case)
         return cases
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
 from scipy.special import expit
@@ -13,9 +14,10 @@ from probmesh_indexer.builtin.features import Reading
 from probmesh_indexer.builtin.ranker import NO_QUALIFIER, Rows, Topics
 from probmesh_indexer.builtin.subheadings import propose_pairs
 from probmesh_indexer.evaluation.truth import Form
-from probmesh_indexer.indexer import ASPECT_FLOOR, Prediction
+from probmesh_indexer.indexer import ASPECT_FLOOR, Prediction, batches
 
 SCREEN, HEADINGS, MAJORS, PAIRS, MAJOR_PAIRS = range(5)
+BATCH = 64
 
 _TOPIC_FLOOR = 0.1
 _TOPIC_WEIGHT = 0.3
@@ -47,12 +49,20 @@ class Case:
 class Stage:
     name: str
     form: Form
-    ask: Callable[[Case], Rows]
+    ask: Callable[[Sequence[Case]], list[Rows]]
 
 
-def _screen(case: Case) -> Rows:
-    case.candidates = case.proposer.propose(case.reading, case.suggested)
-    return _heading_rows(case.candidates)
+def _each(ask: Callable[[Case], Rows]) -> Callable[[Sequence[Case]], list[Rows]]:
+    return lambda cases: list(map(ask, cases))
+
+
+def _screen(cases: Sequence[Case]) -> list[Rows]:
+    for _, alike in groupby(cases, lambda case: id(case.proposer)):
+        for batch in batches(alike, BATCH):
+            proposed = batch[0].proposer.propose([c.reading for c in batch], [c.suggested for c in batch])
+            for case, candidates in zip(batch, proposed, strict=True):
+                case.candidates = candidates
+    return [_heading_rows(case.candidates) for case in cases]
 
 
 def _headings(case: Case) -> Rows:
@@ -125,8 +135,8 @@ def _major_pairs(case: Case) -> Rows:
 
 STAGES = (
     Stage("candidates", Form.HEADING, _screen),
-    Stage("headings", Form.HEADING, _headings),
-    Stage("major headings", Form.MAJOR, _majors),
-    Stage("pairs", Form.PAIR, _pairs),
-    Stage("major pairs", Form.MAJOR_PAIR, _major_pairs),
+    Stage("headings", Form.HEADING, _each(_headings)),
+    Stage("major headings", Form.MAJOR, _each(_majors)),
+    Stage("pairs", Form.PAIR, _each(_pairs)),
+    Stage("major pairs", Form.MAJOR_PAIR, _each(_major_pairs)),
 )

@@ -19,6 +19,7 @@ from probmesh_indexer.builtin.label_tree import fit_label_tree
 from probmesh_indexer.builtin.labels import Labels, build_labels
 from probmesh_indexer.builtin.lessons import draw_lessons
 from probmesh_indexer.builtin.model import WEIGHTS, Stack
+from probmesh_indexer.builtin.neighbours import fit_neighbours
 from probmesh_indexer.builtin.ranker import Judge, Ranker
 from probmesh_indexer.builtin.stages import SCREEN, STAGES, Case, Stage
 from probmesh_indexer.builtin.surroundings import fit_surroundings
@@ -36,7 +37,7 @@ _MAX_RANKER_CITATIONS = 32_000
 _TITLE_ONLY_EVERY = 16
 _PLANS = {
     "candidates": Plan(hidden=(96, 32), width=8, epochs=3),
-    "headings": Plan(hidden=(256, 64), width=48, epochs=6),
+    "headings": Plan(hidden=(256, 64), width=48, epochs=5),
     "major headings": Plan(hidden=(96, 32), width=16, epochs=4),
     "pairs": Plan(hidden=(128, 48), width=32, epochs=6),
     "major pairs": Plan(hidden=(64, 32), width=16, epochs=3),
@@ -99,13 +100,16 @@ def _fit_stack(job: Job, on_step: Callable[[str], object]) -> Stack:
 def _fit_proposer(thesaurus: Thesaurus, readings: Sequence[Reading], labels: Labels) -> Proposer:
     vectorizer = fit_vectorizer(readings)
     vectors = vectorizer.matrix(readings)
+    embedding = fit_embedding(thesaurus, vectorizer, vectors, labels)
+    placed = np.array([embedding.text_vector(*vectorizer.vector(reading)) for reading in readings])
     return Proposer(
         thesaurus,
         vectorizer,
         fit_label_tree(thesaurus, vectors, labels),
         count(thesaurus, [reading.matches for reading in readings], labels),
         fit_surroundings(thesaurus, readings, labels),
-        fit_embedding(thesaurus, vectorizer, vectors, labels),
+        embedding,
+        fit_neighbours(placed, labels.headings),
     )
 
 
@@ -121,7 +125,7 @@ def _fit_stage(
 ) -> Ranker:
     """Fit a ranker on `cases`, calibrate it on `checks`, and take both through its stage."""
     thesaurus = cases[0].proposer.thesaurus
-    asked, checked = [stage.ask(case) for case in cases], [stage.ask(case) for case in checks]
+    asked, checked = stage.ask(cases), stage.ask(checks)
 
     def fit() -> Ranker:
         lessons = draw_lessons(thesaurus, stage.form, asked, labels, thin=True)
