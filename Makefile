@@ -5,7 +5,7 @@ INSTALLED := $(VENV)/installed
 DEVELOPING := $(VENV)/developing
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: install demo test lint gpu pin
+.PHONY: install demo test test-engine lint gpu pin
 
 install: $(INSTALLED)
 
@@ -16,7 +16,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	touch $@
 
 $(DEVELOPING): $(INSTALLED)
-	$(INSTALL) '.[dev,neural]'
+	$(INSTALL) '.[dev,neural,triton]'
 	touch $@
 
 demo: $(INSTALLED)
@@ -32,6 +32,10 @@ lint: $(DEVELOPING)
 test: lint
 	$(BIN)/pytest
 
+# Only the tests that use an engine. PROBMESH_TEST_URL can name any cluster for them.
+test-engine: $(DEVELOPING)
+	$(BIN)/pytest -m engine
+
 # The CUDA tests and benchmark. Both skip without a GPU.
 gpu: $(DEVELOPING)
 	$(BIN)/pytest -m cuda
@@ -42,5 +46,5 @@ gpu: $(DEVELOPING)
 pin:
 	rm -rf build/pin
 	$(PYTHON) -m venv build/pin
-	build/pin/bin/python -m pip install --quiet '.[dev,neural]' $$(grep ^torch== constraints.txt)
+	build/pin/bin/python -m pip install --quiet '.[dev,neural,triton]' $$(grep ^torch== constraints.txt)
 	build/pin/bin/python -m pip freeze --exclude probmesh | sed 's/+.*//' > constraints.txt

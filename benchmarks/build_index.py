@@ -82,7 +82,7 @@ def main(sources: tuple[Path, ...], mesh_queries: Path, citations: int, address:
     profile = Profile(vocabulary=vocabulary.fingerprint, mesh_year=vocabulary.year)
     documents, bodies, per_term = Documents(profile, vocabulary), [], []
     for entry in tqdm(entries(sources), desc="predicting", mininterval=20):
-        bodies.append(encoded(documents.of(entry)))
+        bodies.append(encoded(documents.of((entry,))))
         per_term.append(
             encoded({"known": True} | {t: p for t, p in entry.predictions.items() if t in queried})
         )

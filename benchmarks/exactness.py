@@ -17,19 +17,19 @@ from probmesh.cli.options import EXISTING_FILE, engine_options
 from probmesh.cli.strategy_input import open_index
 from probmesh.engine.address import Address
 from probmesh_indexer.citation import Deletion, Reject
-from probmesh_indexer.ingest.merge import Entry, State, merge
+from probmesh_indexer.ingest.merge import Entry, Versions, merge
 from probmesh_indexer.readers import read_records
 from tests.support import limits
 from tests.support.brute_force import BruteForce
 
 
 def final_entries(sources: tuple[Path, ...]) -> list[Entry]:
-    states: dict[str, State] = {}
+    states: dict[str, Versions] = {}
     for record in (record for source in sources for record in read_records(source)):
         if not isinstance(record, Reject):
             incoming = record if isinstance(record, Deletion) else Entry.of(record)
-            states[record.id] = merge(states.get(record.id), incoming)
-    return [state for state in states.values() if isinstance(state, Entry)]
+            states[record.id] = merge(states.get(record.id, ()), incoming)
+    return [state for state, *_ in states.values() if isinstance(state, Entry)]
 
 
 @click.command(cls=Command)

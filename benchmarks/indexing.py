@@ -3,6 +3,7 @@
     python -m benchmarks.indexing CITATIONS --annif "annif index PROJECT"
 
 Run it where Annif finds its projects. Each command also runs on one citation, which gives its start-up.
+For Triton, only the last column counts, since the server's processor time is not the command's.
 """
 
 import os
@@ -19,6 +20,7 @@ import msgspec
 
 from probmesh.cli.base import Command
 from probmesh.cli.options import EXISTING_FILE
+from probmesh_indexer.cli.options import sources_of
 from probmesh_indexer.cli.reading import Reader
 from probmesh_indexer.indexer import Text
 
@@ -41,12 +43,12 @@ def write_inputs(folder: Path, texts: list[Text]) -> Path:
 
 @click.command(cls=Command)
 @click.argument("source", type=EXISTING_FILE)
-@click.option("--model", default="builtin")
+@click.option("--triton", help="Also time this triton:// model, served on the same machine.")
 @click.option("--annif", help="A command that indexes the text files of the folder that is added to it.")
 @click.option("--citations", default=10_000)
-def main(source: Path, model: str, annif: str | None, citations: int) -> None:
-    texts = list(map(Text.of, islice(Reader().citations([source], quiet=True), citations)))
-    predict = [Path(sys.executable).with_name("mesh-model"), "predict", "--model", model, "--workers"]
+def main(source: Path, triton: str | None, annif: str | None, citations: int) -> None:
+    texts = list(map(Text.of, islice(Reader().citations(sources_of([str(source)]), quiet=True), citations)))
+    predict = [Path(sys.executable).with_name("mesh-model"), "predict", "--workers"]
     commands = {
         f"probmesh, {workers} of {os.cpu_count()} cores": lambda f, w=workers: [
             *predict,
@@ -55,6 +57,8 @@ def main(source: Path, model: str, annif: str | None, citations: int) -> None:
         ]
         for workers in sorted({1, os.cpu_count() or 1})
     }
+    if triton:
+        commands["probmesh on Triton"] = lambda f: [*predict, "1", "--model", triton, f / "citations.jsonl"]
     if annif:
         commands["Annif"] = lambda folder: [*shlex.split(annif), folder]
     click.echo(f"{len(texts):,} citations      start-up (s)   per CPU second   without start-up   per second")

@@ -16,6 +16,7 @@ import torch
 from probmesh.cli.base import Command
 from probmesh.cli.options import EXISTING_FILE
 from probmesh.vocabulary import packaged_vocabulary
+from probmesh_indexer.cli.options import sources_of
 from probmesh_indexer.cli.reading import Reader
 from probmesh_indexer.evaluation.examples import Selection
 from probmesh_indexer.evaluation.figures import Scoreboard
@@ -62,7 +63,9 @@ def main(source: Path, model: str, untrained: bool, citations: int, only_on_gpu:
         with torch.inference_mode():
             return [plain.network(**batch.to(device)).logits.cpu() for batch in inputs]
 
-    examples = Selection(vocabulary, with_automated=True).stream(Reader().citations([source], quiet=True))
+    examples = Selection(vocabulary, with_automated=True).stream(
+        Reader().citations(sources_of([str(source)]), quiet=True)
+    )
     examples = list(islice(cycle(examples), citations))
     for run in (plain_logits, ours.predict):
         run([example.text for example in examples[:4]])

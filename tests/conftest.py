@@ -36,6 +36,19 @@ def home():
     shutil.rmtree(folder)
 
 
+@pytest.fixture(autouse=True)
+def working_folder(tmp_path_factory, monkeypatch):
+    """Rejects files go here."""
+    monkeypatch.chdir(folder := tmp_path_factory.mktemp("working"))
+    return folder
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "url" in item.fixturenames:
+            item.add_marker("engine")
+
+
 @pytest.fixture(scope="session")
 def url(home):
     version = os.environ.get("PROBMESH_TEST_OPENSEARCH", OPENSEARCH_VERSION)
@@ -57,9 +70,8 @@ def new_index(url, connection, tmp_path_factory):
 
     yield make
     for index in made:
-        connection.client.indices.delete(
-            index=f"{index.name}.1,{index.name}.vocabulary", ignore_unavailable=True
-        )
+        parts = ",".join(f"{index.name}.{part}" for part in (1, 2, 3, "vocabulary", "progress"))
+        connection.client.indices.delete(index=parts, ignore_unavailable=True)
 
 
 @pytest.fixture

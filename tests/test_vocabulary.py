@@ -60,10 +60,10 @@ def test_a_search_uses_the_vocabulary_of_its_index(index, tmp_path, monkeypatch)
     )
 
 
-def test_a_strategy_keeps_to_the_vocabulary_that_it_was_read_with(new_index):
+def test_a_strategy_is_read_again_for_an_index_of_another_vocabulary(new_index):
     usual, other = new_index().load([predicted(1, {"Asthma": 0.5})]), new_index()
     other.load([predicted(1, {})], "--vocabulary", other.file(TINY_VOCABULARY))
     strategy = other.open().read("Dragons/")
     for use in (usual.open().search, usual.open().translate):
-        with pytest.raises(InputError, match="another vocabulary"):
+        with pytest.raises(InputError, match="MeSH 2024 has no heading 'Dragons'"):
             use(strategy)

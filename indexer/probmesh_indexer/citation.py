@@ -6,6 +6,9 @@ from probmesh.index.terms import PLAIN, Aspect
 
 HUMAN_INDEXING_ENDED = 2021
 MAX_ID_LENGTH = 128
+NLM_METHODS = ("Manual", "Curated", "Automated")
+# The indexing method of headings that were found among keywords, which mix MeSH with other words.
+KEYWORDS = "Keywords"
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +19,10 @@ class Subheading:
 
 @dataclass(frozen=True, slots=True)
 class Heading:
-    """A heading that someone assigned. None means that the source did not record that part."""
+    """A heading that someone assigned. None means that the source did not record that part.
+
+    One that is given by name has no `id` until a vocabulary is found to have it.
+    """
 
     id: str
     major: bool | None = None
@@ -48,6 +54,10 @@ class Comment:
     type: str
     source: str = ""
     pmid: str = ""
+
+
+def is_retracted(publication_types: tuple[str, ...], comments: tuple[Comment, ...]) -> bool:
+    return "Retracted Publication" in publication_types or any(c.type == "RetractionIn" for c in comments)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +105,7 @@ class Citation:
     date_completed: str = ""
     date_indexed: str = ""
     date_revised: str = ""
+    nlm_file: str = ""  # the year and number of the baseline or update file, such as 26n1335
     indexing_method: str = ""
     mesh: tuple[Heading, ...] = ()
     terms: dict[str, float] | None = field(default=None, hash=False)
@@ -118,6 +129,7 @@ class Deletion:
     id: str
     version: int = 1
     date: str = ""
+    nlm_file: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +138,7 @@ class Reject:
 
     place: str
     reason: str
+    record: str = ""  # as it was written
 
 
 Record = Citation | Deletion | Reject

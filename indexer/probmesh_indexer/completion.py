@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.builtin.model import BuiltinIndexer
 from probmesh_indexer.indexer import ASPECT_FLOOR, Adviser, Prediction, Text
-from probmesh_indexer.models import BUILTIN, Model, load_model
+from probmesh_indexer.models import BUILTIN, Model, Warn, connect, is_served, load_model
+
+if TYPE_CHECKING:
+    from probmesh_indexer.builtin.model import BuiltinIndexer
 
 
 @dataclass(frozen=True, slots=True)
 class Completed:
     own: Adviser
-    helper: BuiltinIndexer
+    helper: "BuiltinIndexer"
 
     def predict(self, texts: Sequence[Text]) -> list[Prediction]:
         given = self.own.predict(texts)
@@ -30,5 +32,12 @@ def completed(model: Model, vocabulary: Vocabulary) -> Model:
     if not isinstance(model.indexer, Adviser):
         return model
     helper = load_model(BUILTIN, vocabulary)
-    indexer = Completed(model.indexer, cast(BuiltinIndexer, helper.indexer))
-    return Model(indexer, f"{model.label} with {helper.label}", model.manifest)
+    indexer = Completed(model.indexer, cast("BuiltinIndexer", helper.indexer))
+    return Model(indexer, f"{model.label} with {helper.label}", model.misses)
+
+
+def load_completed(name: str, vocabulary: Vocabulary, on_warning: Warn | None) -> Model:
+    """Triton completes a model on its side, so that its client needs no weights."""
+    if is_served(name):
+        return connect(name, vocabulary, on_warning, complete=True)
+    return completed(load_model(name, vocabulary, on_warning), vocabulary)

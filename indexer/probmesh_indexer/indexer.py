@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol, TypeVar, runtime_checkable
 
+from probmesh.errors import ProbmeshError
 from probmesh_indexer.citation import Citation
 
 # Terms under the floor are not worth storing; the ceiling keeps a prediction from ever being certain.
@@ -66,6 +67,19 @@ class Adviser(Protocol):
 class Attacher(Protocol):
     def attach(self, texts: Sequence[Text], headings: Sequence[Prediction]) -> list[Prediction]:
         """Take each text's headings at these probabilities, and add what the model can say of them."""
+
+
+def predict_each(indexer: Indexer, texts: Sequence[Text]) -> list[Prediction | str]:
+    """For each text its terms, or why the model failed on it. One bad text does not fail the others."""
+    try:
+        return list(indexer.predict(texts)) if texts else []
+    except (ProbmeshError, MemoryError):
+        raise
+    except Exception as error:
+        if len(texts) == 1:
+            return [f"the model failed on it: {error!r}"]
+        half = len(texts) // 2
+        return predict_each(indexer, texts[:half]) + predict_each(indexer, texts[half:])
 
 
 def batches(items: Iterable[T], size: int = 64) -> Iterator[list[T]]:

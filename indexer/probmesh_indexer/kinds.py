@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
     Trainer = Callable[[Job, Any], None]
 
-_NEURAL_PACKAGES = ("torch", "transformers", "accelerate", "safetensors", "sentencepiece", "huggingface_hub")
+_EXTRAS = {
+    "neural": ("torch", "transformers", "accelerate", "safetensors", "sentencepiece", "huggingface_hub"),
+    "triton": ("tritonclient", "grpc"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,7 @@ class Kind:
         return cast("Trainer", self._module("training").train)
 
     def _module(self, name: str) -> Any:
-        with needing_neural_extra(f"a {self.name} model"):
+        with needing_extra(f"a {self.name} model"):
             return import_module(f"probmesh_indexer.{self.package}.{name}")
 
 
@@ -52,10 +55,13 @@ KINDS = {
 
 
 @contextmanager
-def needing_neural_extra(subject: str) -> Iterator[None]:
+def needing_extra(subject: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _NEURAL_PACKAGES:
-            raise
-        raise ModelError(f"{subject} needs {error.name}: install probmesh with its `neural` extra") from error
+        for extra, packages in _EXTRAS.items():
+            if (error.name or "").partition(".")[0] in packages:
+                raise ModelError(
+                    f"{subject} needs {error.name}: install probmesh with its `{extra}` extra"
+                ) from error
+        raise

@@ -6,16 +6,13 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 from warnings import warn
 
 from probmesh.errors import ModelError
+from probmesh.index.profile import Misses
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.indexer import Indexer
-from probmesh_indexer.kinds import KINDS, needing_neural_extra
-
-if TYPE_CHECKING:
-    from probmesh_indexer.folder import Manifest
+from probmesh_indexer.kinds import KINDS, needing_extra
 
 BUILTIN = "builtin"
 BUILTIN_FOLDER = Path(__file__).parent / "builtin" / "weights"
@@ -23,12 +20,14 @@ BUILTIN_FOLDER = Path(__file__).parent / "builtin" / "weights"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _CLASSIFIER_CONFIG = "config.json"
 
+Warn = Callable[[str], object]
+
 
 @dataclass(frozen=True, slots=True)
 class Model:
     indexer: Indexer
     label: str  # the kind and a digest of the weights, such as `builtin 3fa9c1d2`
-    manifest: "Manifest | None"  # a classifier that was trained elsewhere has none
+    misses: Misses
 
 
 def load_indexer(name: str = BUILTIN, vocabulary: Vocabulary | None = None) -> Indexer:
@@ -36,12 +35,15 @@ def load_indexer(name: str = BUILTIN, vocabulary: Vocabulary | None = None) -> I
 
 
 def load_model(
-    name: str = BUILTIN, vocabulary: Vocabulary | None = None, on_warning: Callable[[str], object] = warn
+    name: str = BUILTIN, vocabulary: Vocabulary | None = None, on_warning: Warn | None = warn
 ) -> Model:
-    """Load the shipped model, a folder that `mesh-model train` wrote, or a Hugging Face classifier.
+    """Load the shipped model, a trained folder or a Hugging Face classifier, or reach a model on Triton.
 
     The indexer emits only the headings of `vocabulary`; by default, of the one it was trained with.
+    A worker process gives no `on_warning`, since its command has loaded the model once already.
     """
+    if is_served(name):
+        return connect(name, vocabulary, on_warning, complete=False)
     # NumPy and SciPy are slow to import, and not every command needs them.
     from probmesh_indexer.folder import MANIFEST
 
@@ -63,8 +65,25 @@ def load_model(
             "and give its folder"
         )
     raise ModelError(
-        f"unknown model {name!r}: give {BUILTIN!r}, a model's folder, or the hub's OWNER/NAME of a classifier"
+        f"unknown model {name!r}: give {BUILTIN!r}, a model's folder, the hub's OWNER/NAME of a classifier, "
+        "or triton://HOST:PORT/NAME"
     )
+
+
+def is_served(name: str) -> bool:
+    return name.startswith(("triton://", "tritons://"))
+
+
+def connect(url: str, vocabulary: Vocabulary | None, on_warning: Warn | None, *, complete: bool) -> Model:
+    with needing_extra("a model on Triton"):
+        from probmesh_indexer.triton import client
+
+    return client.connect(url, vocabulary, on_warning, complete=complete)
+
+
+def runs_on_all_cores(name: str) -> bool:
+    """PyTorch spreads one process over the cores, or uses the GPU."""
+    return not is_served(name) and is_neural(name)
 
 
 def is_neural(name: str) -> bool:
@@ -83,6 +102,7 @@ def folder_of(name: str) -> Path:
 
 def _load_own(folder: Path, vocabulary: Vocabulary | None) -> Model:
     from probmesh_indexer.folder import read_header, read_manifest, verify
+    from probmesh_indexer.misses import misses_of
 
     try:
         header = read_header(folder)
@@ -99,18 +119,19 @@ def _load_own(folder: Path, vocabulary: Vocabulary | None) -> Model:
         manifest = read_manifest(folder)
         verify(folder, manifest)
         is_own = vocabulary is None or vocabulary.fingerprint == manifest.provenance.vocabulary_fingerprint
-        return Model(kind.load(folder, None if is_own else vocabulary), manifest.label, manifest)
+        return Model(kind.load(folder, None if is_own else vocabulary), manifest.label, misses_of(manifest))
     except OSError as error:
         raise ModelError(f"cannot read the model in {folder}: {error.filename}: {error.strerror}") from error
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise ModelError(f"the model in {folder} is damaged ({error}): copy or train it again") from error
 
 
-def _load_foreign(name: str, vocabulary: Vocabulary | None, on_warning: Callable[[str], object]) -> Model:
-    with needing_neural_extra(f"the classifier {name}"):
+def _load_foreign(name: str, vocabulary: Vocabulary | None, on_warning: Warn | None) -> Model:
+    with needing_extra(f"the classifier {name}"):
         from probmesh_indexer.neural.biobert.model import load_foreign
 
     indexer, digest, unknown = load_foreign(name, vocabulary)
+    on_warning = on_warning or (lambda warning: None)
     if unknown:
         on_warning(
             f"{len(unknown):,} labels of {name} are no headings of the vocabulary, and are left out, "
@@ -120,4 +141,4 @@ def _load_foreign(name: str, vocabulary: Vocabulary | None, on_warning: Callable
         f"nothing shows that the scores of {name} are probabilities. To calibrate them, run: "
         f"mesh-model train FILE --kind biobert --base {name} --set epochs=0 --output DIR"
     )
-    return Model(indexer, f"classifier {digest}", None)
+    return Model(indexer, f"classifier {digest}", Misses())

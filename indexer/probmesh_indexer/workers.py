@@ -15,16 +15,19 @@ from probmesh.errors import ProbmeshError
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
-_MOST_DEFAULT_WORKERS = 8
+_WORKER_BYTES = 1 << 30
 # Starting workers takes as long as doing this many batches does.
 _BATCHES_WITHOUT_WORKERS = 4
 
 _work: Callable[[Any], Any]
 
 
-def default_workers(is_neural: bool) -> int:
-    """PyTorch spreads one process over the cores, or uses the GPU."""
-    return 1 if is_neural else min(os.cpu_count() or 1, _MOST_DEFAULT_WORKERS)
+def usable_cores() -> int:
+    """Those that this process may use, or fewer if there is not the memory for a worker on each."""
+    import joblib
+    import psutil
+
+    return max(1, min(int(joblib.cpu_count()), psutil.virtual_memory().available // _WORKER_BYTES))
 
 
 def map_batches(

@@ -13,6 +13,14 @@ class EngineError(ProbmeshError):
     """The engine is out of reach, refused a request, or answered only in part."""
 
 
+class Outage(ProbmeshError):
+    """A service is out of reach or too busy. The same request may succeed later."""
+
+
+class EngineOutage(EngineError, Outage):
+    pass
+
+
 class ModelError(ProbmeshError):
     """An indexer cannot be loaded or trained."""
 

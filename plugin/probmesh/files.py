@@ -1,13 +1,13 @@
 """Reading users' files, writing files whole, and the folders that probmesh owns."""
 
-import gzip
 import io
 import os
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
+
+from isal import igzip, isal_zlib
 
 from probmesh.errors import InputError
 
@@ -23,7 +23,7 @@ def reading(name: object) -> Iterator[None]:
         raise InputError(
             f"{name}: not UTF-8 text; save it again as plain text in the UTF-8 encoding"
         ) from error
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
         raise InputError(f"{name}: the gzip file is damaged or cut short") from error
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from error
@@ -42,9 +42,9 @@ def read_text(path: Path, most_characters: int = -1) -> str:
 
 
 def open_decompressed(raw: io.BufferedReader) -> io.BufferedReader:
-    if raw.peek(2).startswith(_GZIP_MAGIC):
-        return io.BufferedReader(cast(io.RawIOBase, gzip.GzipFile(fileobj=raw)), 1 << 16)
-    return raw
+    """The content, plain or gzip. Its `peek` gives a whole buffer, even from a pipe."""
+    content = igzip.IGzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+    return io.BufferedReader(cast(io.RawIOBase, content), 1 << 17)
 
 
 @contextmanager

@@ -1,26 +1,31 @@
-"""Streams the records of a large XML file, without fetching or expanding any entity."""
+"""Reads XML without fetching or expanding any entity."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from lxml import etree
 
 from probmesh.errors import InputError
 
+_SAFE: dict[str, Any] = {
+    "resolve_entities": False,
+    "no_network": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
+_PARSER = etree.XMLParser(collect_ids=False, **_SAFE)
 
-def stream_elements(stream: BinaryIO, *tags: str, within: tuple[str, ...] = ()) -> Iterator[etree._Element]:
-    """Yield each element with one of these tags, unless its parent has a tag of `within`.
 
-    The element is emptied afterwards, which keeps memory flat.
-    """
-    events = etree.iterparse(
-        stream, tag=tags, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-    )
+def parse(document: bytes) -> etree._Element:
+    return etree.fromstring(document, _PARSER)
+
+
+def stream_elements(stream: BinaryIO, *tags: str) -> Iterator[etree._Element]:
+    """Yield each element with one of these tags. It is emptied afterwards, which keeps memory flat."""
+    events = etree.iterparse(stream, tag=tags, **_SAFE)
     try:
         for _, element in events:
             parent = element.getparent()
-            if parent is not None and parent.tag in within:
-                continue
             yield element
             element.clear()
             while parent is not None and element.getprevious() is not None:
@@ -34,4 +39,5 @@ def text_of(element: etree._Element | None) -> str:
     if element is None:
         return ""
     text = "".join(map(str, element.itertext())) if len(element) else element.text or ""
-    return " ".join(text.split())
+    is_clean = text.isprintable() and "  " not in text
+    return text.strip() if is_clean else " ".join(text.split())

@@ -7,7 +7,9 @@ import pytest
 from probmesh.engine.address import Address
 from probmesh.index.catalog import open_index
 from probmesh_indexer.citation import Citation
-from probmesh_indexer.ingest.writer import Job, Writer
+from probmesh_indexer.ingest.updater import Job
+from probmesh_indexer.ingest.writer import Writer
+from probmesh_indexer.readers.parcels import Parsed
 from tests.support.records import article, article_set, deletion, indexed, key, predicted
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -68,13 +70,13 @@ def test_workers_keep_the_order_of_a_citations_records(index):
 
 def test_concurrent_writers_lose_nothing(index, connection):
     index.load([predicted(0, {})])
-    job = Job(Address(url=index.url), open_index(connection, index.name), "builtin", False)
+    job = Job(Address(url=index.url), open_index(connection, index.name), "builtin")
     parts = [{"abstract": "a"}, {"volume": "1"}, {"issue": "2"}, {"pages": "3"}]
     with ThreadPoolExecutor(4) as pool:
         list(
             pool.map(
                 lambda part: Writer(job).write(
-                    [Citation(str(n), str(n), title="t", terms={}, **part) for n in range(50)]
+                    Parsed([Citation(str(n), str(n), title="t", terms={}, **part) for n in range(50)])
                 ),
                 parts,
             )
@@ -83,12 +85,17 @@ def test_concurrent_writers_lose_nothing(index, connection):
     assert all({"abstract", "volume", "issue", "pages"} <= set(document["_source"]) for document in documents)
 
 
-def test_bad_records_and_files_are_reported_and_the_rest_load(index):
+def test_bad_records_and_files_are_reported_and_the_rest_load(index, working_folder):
     lines = index.file("\n".join([json.dumps(indexed(1)), '{"pmid": 2}', json.dumps(indexed(3))]))
     cut_short = index.file(article_set(article(4), article(5))[:-100])
     errors = index.ingest(lines, cut_short, index.file(article_set(article(6))), status=1).stderr
     assert f"Rejected {lines}, line 2" in errors
-    assert f"{cut_short}: the XML is damaged or cut short" in errors
+    assert f"{cut_short}: the XML is cut short" in errors
+    [rejects] = working_folder.iterdir()
+    assert rejects.name in errors
+    record, file = map(json.loads, rejects.read_text().splitlines())
+    assert (record["record"], file["place"]) == ('{"pmid": 2}', str(cut_short))
+    assert "title" in record["reason"]
     assert index.found("Humans/") == {"1", "3", "4", "6"}
 
 
@@ -101,7 +108,7 @@ def test_different_studies_are_never_merged(index):
         indexed("NA", id="a", title="Quite another study"),
     ]
     errors = index.ingest(index.file("\n".join(map(json.dumps, records))), status=1).stderr
-    assert "Rejected citation a: another study has this identifier: 'First'" in errors
+    assert "citation a: another study has this identifier: 'First'" in errors
     assert index.found("(real or first or second or row).ti.") == {"7", "a", "b", "id:7"}
 
 

@@ -1,22 +1,17 @@
 import gzip
 import json
+from io import BytesIO
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from probmesh import InputError
 from probmesh_indexer.citation import Citation, Comment, Deletion, Heading, Reject, Subheading
-from probmesh_indexer.readers import read_records
+from probmesh_indexer.readers import xml_parcels
 from probmesh_indexer.readers.dates import free_form_date
 from tests.support.records import article, article_set, deletion
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content):
-        (tmp_path / "source").write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_records(tmp_path / "source"))
-
-    return read
 
 
 def test_a_whole_article(read):
@@ -106,6 +101,28 @@ def test_entities_are_never_expanded(read, tmp_path):
     assert kept.id == "2"
 
 
+@given(
+    st.lists(st.sampled_from(["whole", "damaged", "deletion", "seam"]), max_size=12), st.integers(200, 3000)
+)
+def test_where_a_file_is_cut_into_parcels_changes_nothing(kinds, size):
+    parts = {
+        "whole": article,
+        "damaged": lambda pmid: article(pmid, "Unclosed <i>"),
+        "deletion": deletion,
+        "seam": lambda _: '</PubmedArticleSet><?xml version="1.0"?><PubmedArticleSet>',
+    }
+    text = article_set(*(parts[kind](pmid) + "\n" for pmid, kind in enumerate(kinds, start=1)))
+    with patch.object(xml_parcels, "_PARCEL_BYTES", size):
+        parcels = list(xml_parcels.split_pubmed_xml(BytesIO(text.encode()), ""))
+    records = [record for parcel in parcels for record in parcel.records()]
+    types = {"whole": Citation, "damaged": Reject, "deletion": Deletion}
+    assert list(map(type, records)) == [types[kind] for kind in kinds if kind != "seam"]
+    for parcel in parcels:
+        assert {r.id for r in parcel.records() if not isinstance(r, Reject)} <= parcel.identifiers()
+    for reject in (record for record in records if isinstance(record, Reject)):
+        assert "Unclosed" in text.split("\n")[int(reject.place.split()[1]) - 1]
+
+
 @pytest.mark.parametrize(
     ("written", "iso"),
     [
@@ -115,6 +132,8 @@ def test_entities_are_never_expanded(read, tmp_path):
         ("2020/2/30", "2020-02"),
         ("1975-1976", "1975"),
         ("14 March 2020", "2020-03-14"),
+        ("2019/09//undefined", "2019-09"),
+        ("20060220", "2006-02-20"),
         ("unknown", ""),
     ],
 )
@@ -175,14 +194,17 @@ def test_a_bad_line_is_rejected_and_the_rest_are_read(read, line, reason):
     ("content", "problem"),
     [
         ("", "empty"),
-        ("TY  - JOUR", "neither PubMed XML nor JSON Lines"),
+        ("Some notes", "none of PubMed XML"),
         ("<html><body>Not found</body></html>", "not PubMed's"),
         (article_set(article(1), article(2))[:-100], "cut short"),
         (gzip.compress(article_set(article(1)).encode())[:-20], "cut short"),
         (json.dumps(CLEAN).encode("utf-16"), "not UTF-8"),
         (json.dumps(CLEAN, indent=1), "on each line"),
+        ("PMID\n7\n8", "pmids:FILE"),
+        ('{"articles": [{"pmid": 1, "title": "x"},', "cut short"),
+        (b"PK\3\4", "save it as CSV"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_unreadable_files(read, content, problem):
     with pytest.raises(InputError, match=problem):

@@ -7,9 +7,13 @@ from itertools import count
 from pathlib import Path
 
 from click.testing import CliRunner
+from elasticsearch.helpers import scan
 
 import probmesh
 from probmesh.cli.main import main as search_command
+from probmesh.engine.address import Address
+from probmesh.engine.connection import Connection
+from probmesh.index.catalog import describe_index
 from probmesh_indexer.cli.ingest import main as ingest_command
 
 _FILE_NUMBERS = count()
@@ -36,8 +40,8 @@ class ScratchIndex:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def ingest(self, *arguments, status=0):
-        return run(ingest_command, *arguments, *self.options, status=status)
+    def ingest(self, *arguments, **options):
+        return run(ingest_command, *arguments, *self.options, **options)
 
     def load(self, records, *arguments):
         self.ingest(self.file("".join(json.dumps(record) + "\n" for record in records), ".jsonl"), *arguments)
@@ -45,6 +49,13 @@ class ScratchIndex:
 
     def command(self, *arguments, status=0):
         return run(search_command, *arguments, *self.options, status=status)
+
+    def documents(self):
+        """All that is stored, tombstones included."""
+        connection = Connection(Address(url=self.url))
+        name = describe_index(connection, self.name).concrete_name
+        connection.client.indices.refresh(index=name)
+        return {hit["_id"]: hit["_source"] for hit in scan(connection.client, index=name)}
 
     def open(self):
         return probmesh.connect(self.url, self.name)

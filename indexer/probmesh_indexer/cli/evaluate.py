@@ -11,17 +11,20 @@ import click
 import msgspec
 
 from probmesh.cli.base import Command, note, warn
-from probmesh.cli.options import EXISTING_FILE, vocabulary_option
+from probmesh.cli.options import EXISTING_FILE
 from probmesh.errors import InputError
 from probmesh.files import writing
 from probmesh.vocabulary import Vocabulary, load_vocabulary
 from probmesh_indexer.cli.options import (
     MODEL_HELP,
+    SOURCE,
     automated_option,
-    files_argument,
     load_noting,
     read_settings,
     set_option,
+    sources_argument,
+    sources_of,
+    vocabulary_option,
 )
 from probmesh_indexer.cli.reading import Reader
 from probmesh_indexer.evaluation.examples import Selection, left_out_note
@@ -34,7 +37,7 @@ if TYPE_CHECKING:
 
 
 @click.command(cls=Command)
-@files_argument
+@sources_argument
 @click.option(
     "--model",
     "names",
@@ -50,10 +53,8 @@ if TYPE_CHECKING:
     type=EXISTING_FILE,
     help="A MeSH-only strategy, or JSON Lines with a name and a strategy on each line.",
 )
-@click.option("--validation", multiple=True, type=EXISTING_FILE, help="Citations to choose thresholds on.")
-@click.option(
-    "--baselines", multiple=True, type=EXISTING_FILE, help="Citations to fit the papers' baselines to."
-)
+@click.option("--validation", multiple=True, type=SOURCE, help="Citations to choose thresholds on.")
+@click.option("--baselines", multiple=True, type=SOURCE, help="Citations to fit the papers' baselines to.")
 @click.option(
     "--baseline-encoder", metavar="NAME|DIR", help="Also train this encoder on the strategies' hits."
 )
@@ -80,11 +81,11 @@ if TYPE_CHECKING:
 )
 @click.option("--by-term", is_flag=True, help="Give each term's own figures instead, for one model.")
 def evaluate(
-    files: tuple[Path, ...],
+    arguments: tuple[str, ...],
     names: tuple[str, ...],
     strategies: tuple[Path, ...],
-    validation: tuple[Path, ...],
-    baselines: tuple[Path, ...],
+    validation: tuple[str, ...],
+    baselines: tuple[str, ...],
     baseline_encoder: str | None,
     assignments: tuple[str, ...],
     least_relevant: int,
@@ -106,8 +107,8 @@ def evaluate(
         )
     if (assignments and not baseline_encoder) or (baseline_encoder and not (baselines and strategies)):
         raise click.UsageError("--set needs --baseline-encoder, which needs --baselines and --strategies.")
-    inputs = (*files, *strategies, *validation, *baselines, *filter(None, [vocabulary_file]))
-    if page_path and page_path.exists() and any(map(page_path.samefile, inputs)):
+    inputs = [*map(Path, arguments + validation + baselines), *strategies, *filter(None, [vocabulary_file])]
+    if page_path and page_path.resolve() in map(Path.resolve, inputs):
         raise InputError(f"{page_path} is one of the inputs: name another file for the report")
     encoder = cast(Biobert, read_settings(KINDS["biobert"], assignments, {"base": baseline_encoder}))
     vocabulary = load_vocabulary(vocabulary_file)
@@ -116,9 +117,9 @@ def evaluate(
     with ExitStack() as stack:
         page_file = stack.enter_context(writing(page_path)) if page_path else None
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="probmesh-")))
-        sets = _Sets(scratch, vocabulary, include_automated, max_citations)
-        test = sets.draw(files, "to compare with")
-        _warn_of_trained(test, names, list(models.values()))
+        sets = _Sets(scratch, vocabulary, include_automated, max_citations, Reader(vocabulary))
+        test = sets.draw(arguments, "to compare with")
+        _warn_of_trained(test, names)
         if by_term:
             _print_terms(next(iter(models.values())), test, vocabulary, as_json)
         else:
@@ -152,10 +153,10 @@ class _Sets:
     vocabulary: Vocabulary
     include_automated: bool
     limit: int
-    reader: Reader = field(default_factory=Reader)
+    reader: Reader
     taken: set[int] = field(default_factory=set)
 
-    def draw(self, files: Sequence[Path], purpose: str) -> "Sample":
+    def draw(self, arguments: Sequence[str], purpose: str) -> "Sample":
         from probmesh_indexer.training.sample import draw_sample
 
         selection, path = (
@@ -163,7 +164,9 @@ class _Sets:
             self.folder / f"{purpose}.sqlite",
         )
         reserved = {"also in another set": self.taken}
-        sample = draw_sample(path, self.reader.records(files), selection, self.limit, reserved=reserved)
+        sample = draw_sample(
+            path, self.reader.records(sources_of(arguments)), selection, self.limit, reserved=reserved
+        )
         if selection.left_out:
             note(left_out_note(selection.left_out))
         if not len(sample):
@@ -180,13 +183,13 @@ def _short(names: Sequence[str]) -> Sequence[str]:
     return short if len(set(short)) == len(names) else names
 
 
-def _warn_of_trained(test: "Sample", names: Sequence[str], models: Sequence[Model]) -> None:
+def _warn_of_trained(test: "Sample", names: Sequence[str]) -> None:
     from probmesh_indexer.folder import SEEN
     from probmesh_indexer.models import folder_of
     from probmesh_indexer.training.sample import Seen
 
-    for name, model in zip(names, models, strict=True):
-        seen = Seen(folder_of(name).rglob(SEEN) if model.manifest else ())
+    for name in names:
+        seen = Seen(folder_of(name).rglob(SEEN))
         # A few in a thousand may be a chance of the hashes.
         if (count := sum(lot in seen for lot in test.lots.tolist())) > len(test) / 100:
             warn(f"{name} was trained on {count:,} of these citations, which flatters its figures")

@@ -10,14 +10,20 @@ import click
 import msgspec
 
 from probmesh.cli.base import Command
-from probmesh.cli.options import vocabulary_option
 from probmesh.errors import InputError
 from probmesh.vocabulary import Vocabulary, load_vocabulary
-from probmesh_indexer.cli.options import files_argument, load_noting, model_option, workers_option
+from probmesh_indexer.cli.options import (
+    load_noting,
+    model_option,
+    sources_argument,
+    sources_of,
+    vocabulary_option,
+    workers_option,
+)
 from probmesh_indexer.cli.reading import Reader
 from probmesh_indexer.indexer import Indexer, Text, batches
-from probmesh_indexer.models import is_neural
-from probmesh_indexer.workers import default_workers, map_batches
+from probmesh_indexer.models import runs_on_all_cores
+from probmesh_indexer.workers import map_batches, usable_cores
 
 _BATCH = 128
 
@@ -38,24 +44,28 @@ class _Lines:
 
 
 @click.command(cls=Command)
-@files_argument
+@sources_argument
 @model_option
 @vocabulary_option
 @workers_option
-def predict(files: tuple[Path, ...], model: str, vocabulary_file: Path | None, workers: int | None) -> None:
+def predict(
+    arguments: tuple[str, ...], model: str, vocabulary_file: Path | None, workers: int | None
+) -> None:
     """Print each citation's term probabilities as a line of JSON. Its own headings are never looked at."""
-    reader, unreadable = Reader(), list[InputError]()
+    sources, reader, unreadable = sources_of(arguments), Reader(), list[InputError]()
 
     def texts() -> Iterator[tuple[str, Text]]:
         """What was read before a file broke off is still predicted."""
         try:
-            for citation in reader.citations(files, quiet=sys.stdout.isatty()):
+            for citation in reader.citations(sources, quiet=sys.stdout.isatty()):
                 yield citation.id, Text.of(citation)
         except InputError as error:
             unreadable.append(error)
 
     lines = _Lines(model, load_vocabulary(vocabulary_file) if vocabulary_file else None)
-    for printed in map_batches(lines, batches(texts(), _BATCH), workers or default_workers(is_neural(model))):
+    for printed in map_batches(
+        lines, batches(texts(), _BATCH), workers or (1 if runs_on_all_cores(model) else usable_cores())
+    ):
         click.echo(printed, nl=False)
     if unreadable:
         raise unreadable[0]

@@ -6,14 +6,16 @@ import click
 import msgspec
 
 from probmesh.cli.base import Command, note
-from probmesh.cli.options import EXISTING_FILE, vocabulary_option
 from probmesh.vocabulary import load_vocabulary
 from probmesh_indexer.cli.options import (
     SETTING_OPTIONS,
+    SOURCE,
     automated_option,
-    files_argument,
     read_settings,
     set_option,
+    sources_argument,
+    sources_of,
+    vocabulary_option,
 )
 from probmesh_indexer.cli.reading import Reader
 from probmesh_indexer.kinds import KINDS, Kind
@@ -27,7 +29,7 @@ def _defaults(kind: Kind) -> str:
 @click.command(
     cls=Command, epilog="\n\n".join(["Settings and their defaults:", *map(_defaults, KINDS.values())])
 )
-@files_argument
+@sources_argument
 @click.option(
     "--output", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The model's folder."
 )
@@ -43,7 +45,7 @@ def _defaults(kind: Kind) -> str:
     "--validation",
     "validation_files",
     multiple=True,
-    type=EXISTING_FILE,
+    type=SOURCE,
     help="Citations to calibrate and measure on. By default a tenth of the others is held out.",
 )
 @vocabulary_option
@@ -51,10 +53,10 @@ def _defaults(kind: Kind) -> str:
 @click.option("--max-citations", type=int, help="Use a random sample of this many.")
 @set_option("Change a setting; see below.")
 def train(
-    files: tuple[Path, ...],
+    arguments: tuple[str, ...],
     output: Path,
     kind: str,
-    validation_files: tuple[Path, ...],
+    validation_files: tuple[str, ...],
     vocabulary_file: Path | None,
     include_automated: bool,
     assignments: tuple[str, ...],
@@ -66,8 +68,9 @@ def train(
     from probmesh_indexer.training.job import is_leader
 
     settings = read_settings(KINDS[kind], assignments, options)
-    vocabulary, reader = load_vocabulary(vocabulary_file), Reader()
-    order = run.Order(KINDS[kind], settings, files, validation_files, vocabulary, include_automated, output)
+    vocabulary = load_vocabulary(vocabulary_file)
+    reader, files, checks = Reader(vocabulary), sources_of(arguments), sources_of(validation_files)
+    order = run.Order(KINDS[kind], settings, files, checks, vocabulary, include_automated, output)
     if provenance := run.train(order, reader.records, note if is_leader() else lambda _: None):
         note(str(summary_table("On the validation citations:", provenance.validation_figures)))
         note(f"Saved the model in {output}.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.citation import Citation
+from probmesh_indexer.citation import KEYWORDS, Citation
 from probmesh_indexer.evaluation.truth import Truth, truth_of
 from probmesh_indexer.indexer import Text
 
@@ -31,6 +31,8 @@ class Selection:
     def accepts(self, citation: Citation) -> bool:
         if not any(heading.id in self.vocabulary for heading in citation.mesh):
             self.left_out["with no heading of the vocabulary"] += 1
+        elif citation.indexing_method == KEYWORDS:
+            self.left_out["with only keywords"] += 1
         elif citation.indexing_method == "Automated" and not self.with_automated:
             self.left_out["indexed automatically"] += 1
         else:

@@ -21,7 +21,7 @@ from probmesh_indexer.evaluation.subheadings import PairBoard, PairFigures
 from probmesh_indexer.evaluation.trial import Trial, attachments
 from probmesh_indexer.evaluation.truth import Form
 from probmesh_indexer.indexer import Attacher
-from probmesh_indexer.kinds import needing_neural_extra
+from probmesh_indexer.kinds import needing_extra
 from probmesh_indexer.models import Model
 from probmesh_indexer.settings import Biobert
 from probmesh_indexer.training.job import Job
@@ -108,7 +108,7 @@ class Study:
         ]
         self._add_direct(REGRESSION, list(zip(*direct, strict=True)))
         if encoder:
-            with needing_neural_extra("an encoder as a baseline"):
+            with needing_extra("an encoder as a baseline"):
                 from probmesh_indexer.neural.biobert.query_classifier import score_queries
             job = Job(self.vocabulary, training, self._splits[-1].sample, scratch, scratch, self.tell)
             scores = score_queries(

@@ -46,7 +46,7 @@ def truth_of(citation: Citation, vocabulary: Vocabulary) -> Truth:
         Form.MAJOR_PAIR: knows_pairs and knows_majors,
         Form.DESIGN: bool(citation.publication_types),
     }
-    terms = _designs(citation, vocabulary) | {aspect.key(h.id) for h in mesh for aspect in h.aspects}
+    terms = _designs(citation, vocabulary) | {aspect.key(h.id) for h in mesh if h.id for aspect in h.aspects}
     forms = frozenset(form for form, known in recorded.items() if known)
     return Truth(frozenset(sys.intern(key) for key in terms if form_of(key, vocabulary) in forms), forms)
 

@@ -1,4 +1,4 @@
-"""An entry as a document of the index, and back."""
+"""A citation's versions as a document of the index, and back."""
 
 from dataclasses import fields as dataclass_fields
 from typing import Any
@@ -14,7 +14,7 @@ from probmesh.vocabulary.qualifiers import QUALIFIERS
 from probmesh.words import words
 from probmesh_indexer.citation import Citation, Deletion
 from probmesh_indexer.ingest.features import Features
-from probmesh_indexer.ingest.merge import Entry, State
+from probmesh_indexer.ingest.merge import Entry, State, Versions
 from probmesh_indexer.ingest.probabilities import term_probabilities
 
 _CITATION_FIELDS = tuple(field.name for field in dataclass_fields(Citation))
@@ -26,45 +26,58 @@ class Documents:
         self._vocabulary = vocabulary
         self._features = Features(vocabulary)
 
-    def of(self, state: State) -> dict[str, Any]:
-        if isinstance(state, Deletion):
-            return {
-                fields.ID: state.id,
-                "version": state.version,
-                fields.DELETED: True,
-                fields.LAST_DELETION: state.date,
-            }
-        citation = state.citation
-        probabilities, binary = term_probabilities(state, self._vocabulary)
+    def of(self, versions: Versions) -> dict[str, Any]:
+        shown, *others = versions
+        searched = self._searched(shown) if isinstance(shown, Entry) else {}
+        return _stored(shown) | _present(searched | {fields.OTHER_VERSIONS: list(map(_stored, others))})
+
+    def _searched(self, entry: Entry) -> dict[str, Any]:
+        citation, vocabulary = entry.citation, self._vocabulary
+        probabilities, binary = term_probabilities(entry, vocabulary)
         # A heading that is newer than the vocabulary still has the name that its source gave.
         given_names = {heading.id: heading.name for heading in citation.mesh}
-        headings = {
-            h for h, aspect in binary if aspect == PLAIN and not self._vocabulary.is_publication_type(h)
-        }
-        document = {
-            **{name: getattr(citation, name) for name in _CITATION_FIELDS},
-            fields.ORIGIN: state.origin,
-            fields.BY_PERSON: state.by_person,
-            fields.HEADINGS_IGNORED: state.headings_ignored,
-            fields.MODEL: state.model,
-            fields.PREDICTIONS: state.predictions,
-            Words.HEADINGS.value: sorted(
-                self._vocabulary.name(h) if h in self._vocabulary else given_names.get(h) or h
-                for h in headings
-            ),
+        headings = {h for h, aspect in binary if aspect == PLAIN and not vocabulary.is_publication_type(h)}
+        names = [vocabulary.name(h) if h in vocabulary else given_names.get(h) or h for h in headings]
+        names += [heading.name for heading in citation.mesh if not (heading.id or entry.headings_ignored)]
+        return {
+            fields.ORIGIN: entry.origin,
+            Words.HEADINGS.value: sorted(names),
             Words.SUBHEADINGS.value: sorted({QUALIFIERS[q].name for _, (_, q) in binary if q in QUALIFIERS}),
             Words.COMMENTS.value: [f"{_spaced(link.type)}: {link.source}" for link in citation.comments],
             Values.AUTHOR.value: [form for author in citation.authors for form in _author_forms(author)],
             self._profile.binary_field: self._features.binary(binary),
             self._profile.odds_field: self._features.odds(probabilities),
         }
-        # An empty `terms` says that the user's own indexer found nothing, which is not the same as none.
-        return {name: value for name, value in document.items() if value or (name, value) == ("terms", {})}
 
 
-def state_of(document: dict[str, Any]) -> State:
+def _stored(state: State) -> dict[str, Any]:
+    """The fields that all others can be derived from."""
+    if isinstance(state, Deletion):
+        own = {fields.ID: state.id, "version": state.version, "nlm_file": state.nlm_file}
+        return own | {fields.DELETED: True, fields.LAST_DELETION: state.date}
+    return _present(
+        {
+            **{name: getattr(state.citation, name) for name in _CITATION_FIELDS},
+            fields.BY_PERSON: state.by_person,
+            fields.HEADINGS_IGNORED: state.headings_ignored,
+            fields.MODEL: state.model,
+            fields.PREDICTIONS: state.predictions,
+        }
+    )
+
+
+def _present(document: dict[str, Any]) -> dict[str, Any]:
+    # An empty `terms` says that the user's own indexer found nothing, which is not the same as none.
+    return {name: value for name, value in document.items() if value or (name, value) == ("terms", {})}
+
+
+def versions_of(document: dict[str, Any]) -> Versions:
+    return tuple(map(_state_of, (document, *document.get(fields.OTHER_VERSIONS, ()))))
+
+
+def _state_of(document: dict[str, Any]) -> State:
     if document.get(fields.DELETED):
-        return Deletion(document[fields.ID], document["version"], document[fields.LAST_DELETION])
+        return msgspec.convert(document | {"date": document[fields.LAST_DELETION]}, Deletion)
     return Entry(
         msgspec.convert(document, Citation),
         by_person=document.get(fields.BY_PERSON, False),

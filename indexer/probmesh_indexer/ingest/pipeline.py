@@ -1,49 +1,99 @@
-"""Runs an ingest: this process reads, while workers predict and write."""
+"""Runs a load: this process cuts the sources into parcels, and workers parse, predict and write them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
 
-from probmesh_indexer.citation import Citation, Deletion, Record, Reject
-from probmesh_indexer.ingest.writer import Job, Summary, Writer
+from probmesh.engine.connection import Connection
+from probmesh.errors import InputError
+from probmesh.index.catalog import StoredIndex, record_models
+from probmesh_indexer.citation import Reject
+from probmesh_indexer.ingest.bookmarks import Bookmarks
+from probmesh_indexer.ingest.summary import Summary
+from probmesh_indexer.ingest.updater import Job
+from probmesh_indexer.ingest.writer import Writer
+from probmesh_indexer.patience import patiently
+from probmesh_indexer.readers.parcels import Parcel
+from probmesh_indexer.sources.source import Source
 from probmesh_indexer.workers import map_batches
 
-Batch = list[Citation | Deletion]
 
-_BATCH_RECORDS = 250
-_BATCH_CHARACTERS = 10_000_000
+class Observer(Protocol):
+    def advance(self, amount: int) -> object: ...
+    def tell(self, message: str) -> object: ...
+    def reject(self, reject: Reject) -> object: ...
+    def unreadable(self, source: Source, error: InputError) -> object: ...
 
 
 def ingest(
-    job: Job, records: Iterable[Record], workers: int, on_reject: Callable[[Reject], object]
+    job: Job,
+    sources: Sequence[Source],
+    bookmarks: Bookmarks,
+    observer: Observer,
+    *,
+    workers: int,
+    ignore_headings: bool,
 ) -> Summary:
-    summary = Summary()
+    under_way: deque[tuple[int, int]] = deque()
 
-    def reject(record: Reject) -> None:
-        summary.outcomes["rejected"] += 1
-        on_reject(record)
+    def parcels() -> Iterator[Parcel]:
+        for place, source in enumerate(sources):
+            if (mark := bookmarks[place]).is_finished:
+                observer.advance(source.size or 0)
+                continue
+            if mark.loaded:
+                observer.tell(f"Going on with {source.name} from where an earlier run stopped.")
+            number = 0
+            try:
+                for number, parcel in enumerate(source.parcels(observer.advance), start=1):
+                    if number > mark.loaded:
+                        under_way.append((place, number))
+                        yield parcel
+                bookmarks.note_end(place, number)
+            except InputError as error:
+                # One bad file does not stop the others.
+                observer.unreadable(source, error)
 
+    if finished := sum(bookmarks[place].is_finished for place in range(len(sources))):
+        observer.tell(f"Skipping {finished:,} of {len(sources):,} files, which an earlier run loaded.")
+    connection, summary = Connection(job.address), Summary()
+    write = Writer(job, ignore_headings=ignore_headings).write
     # Records for one citation must apply in the order of their files.
-    for result in map_batches(Writer(job).write, _batches(records, reject), workers, _identifiers):
-        summary.add(result)
-        for record in result.rejects:
-            reject(record)
+    for result in map_batches(write, parcels(), workers, lambda parcel: parcel.identifiers()):
+        place, number = under_way.popleft()
+        tally(connection, job.index, summary, result)
+        for reject in result.rejects:
+            observer.reject(replace(reject, place=f"{sources[place].name}, {reject.place}"))
+        if not result.rejects:
+            bookmarks.note_loaded(place, number)
+    if joined := finish(connection, job, summary):
+        observer.tell(f"Merged {joined:,} citations that had only a DOI into their records with a PMID.")
+    bookmarks.close()
     return summary
 
 
-def _batches(records: Iterable[Record], reject: Callable[[Reject], None]) -> Iterator[Batch]:
-    batch: Batch = []
-    characters = 0
-    for record in records:
-        if isinstance(record, Reject):
-            reject(record)
-            continue
-        batch.append(record)
-        characters += len(record.abstract) + len(record.title) if isinstance(record, Citation) else 0
-        if len(batch) == _BATCH_RECORDS or characters > _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+def tally(connection: Connection, index: StoredIndex, summary: Summary, result: Summary) -> None:
+    if result.models.keys() - summary.models.keys():
+        patiently(partial(record_models, connection, index, result.models))
+    summary.add(result)
 
 
-def _identifiers(batch: Batch) -> set[str]:
-    return {record.id for record in batch}
+def finish(connection: Connection, job: Job, summary: Summary) -> int:
+    """Make all that was written searchable. Returns how many copies were merged into their twins."""
+
+    def attempt() -> int:
+        own = Summary()
+        refresh(connection, job.index)
+        if joined := Writer(job).join_copies(own):
+            refresh(connection, job.index)
+        tally(connection, job.index, summary, own)
+        return joined
+
+    return patiently(attempt)
+
+
+def refresh(connection: Connection, index: StoredIndex) -> None:
+    with connection.errors():
+        connection.client.indices.refresh(index=index.concrete_name)

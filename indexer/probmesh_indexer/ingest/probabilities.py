@@ -52,20 +52,24 @@ def _supplied(entry: Entry, vocabulary: Vocabulary) -> set[Term]:
     types = filter(None, map(vocabulary.find_publication_type, entry.citation.publication_types))
     if entry.headings_ignored:
         return {(kind, PLAIN) for kind in types if not vocabulary.is_study_design(kind)}
-    assigned = {(heading.id, aspect) for heading in entry.citation.mesh for aspect in heading.aspects}
+    assigned = {
+        (heading.id, aspect) for heading in entry.citation.mesh if heading.id for aspect in heading.aspects
+    }
     return assigned | {(kind, PLAIN) for kind in types}
 
 
 def _omitted(entry: Entry, predicted: dict[Term, float], vocabulary: Vocabulary) -> dict[Term, float]:
     """The model's view of what the source of a person's headings did not record."""
     assigned = {heading.id: heading for heading in entry.citation.mesh}
+    lacks_types, has_unknown_heading = not entry.citation.publication_types, entry.has_unknown_heading
     found: dict[Term, float] = {}
     for (identifier, aspect), p in predicted.items():
         if identifier in assigned:
             if _is_unrecorded(assigned[identifier], aspect):
                 # The heading is now known to apply, so what was said of it becomes conditional on that.
                 found[identifier, aspect] = min(CEILING, p / predicted[identifier, PLAIN])
-        elif not entry.citation.publication_types and vocabulary.is_publication_type(identifier):
+        # A name that the vocabulary lacks may be the former name of any heading.
+        elif lacks_types if vocabulary.is_publication_type(identifier) else has_unknown_heading:
             found[identifier, aspect] = p
     return found
 

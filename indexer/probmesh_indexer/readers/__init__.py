@@ -1,5 +1,5 @@
 """Citation files in, records out."""
 
-from probmesh_indexer.readers.sources import read_records
+from probmesh_indexer.readers.formats import read_parcels, read_records
 
-__all__ = ["read_records"]
+__all__ = ["read_parcels", "read_records"]

@@ -9,7 +9,8 @@ _SEASONS = {"win": 1, "spr": 4, "sum": 7, "fal": 10, "aut": 10}
 _MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)} | _SEASONS
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)", re.ASCII)
 _NAMED_MONTH = re.compile(rf"\b(?:(\d\d?)[ -])?({'|'.join(_MONTHS)})[a-z]*\.?(?: (\d\d?)\b)?", re.ASCII)
-_NUMERIC = re.compile(r"([12]\d{3})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?(?:[T ][\d:.+Z-]+)?", re.ASCII)
+_NUMERIC = re.compile(r"([12]\d{3})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?(?:[T ][\d:.+Z-]+|/\D*)?", re.ASCII)
+_COMPACT = re.compile(r"([12]\d{3})(\d\d)(\d\d)", re.ASCII)
 
 
 def iso_date(year: str, month: str = "", day: str = "") -> str:
@@ -27,7 +28,7 @@ def iso_date(year: str, month: str = "", day: str = "") -> str:
 
 def free_form_date(text: str) -> str:
     """The start of a date such as `2020/3/14`, `Spring 2011` or `1998 Dec-1999 Jan`. Empty with no year."""
-    if numeric := _NUMERIC.fullmatch(text):
+    if numeric := _NUMERIC.fullmatch(text) or _COMPACT.fullmatch(text):
         return iso_date(*numeric.groups(""))
     year, named = _YEAR.search(text), _NAMED_MONTH.search(text.lower())
     day_before, month, day_after = named.groups("") if named else ("", "", "")

@@ -1,37 +1,29 @@
 """Reads probmesh's JSON Lines format, one citation to a line."""
 
-import io
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import fields, replace
-from typing import Any, BinaryIO
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from typing import Any
 
 import msgspec
 
 from probmesh.errors import InputError
-from probmesh.index.languages import language_code
 from probmesh.index.terms import parse_key
-from probmesh_indexer.citation import MAX_ID_LENGTH, Citation, Record, Reject
+from probmesh.references.identifiers import doi_in
+from probmesh_indexer.citation import NLM_METHODS, Citation, Record, Reject
 from probmesh_indexer.readers.dates import free_form_date
-
-MAX_LINE_LENGTH = 10_000_000
+from probmesh_indexer.readers.exported import finished
 
 _TEXT_FIELDS = {field.name for field in fields(Citation) if field.type is str}
 _LIST_FIELDS = {field.name for field in fields(Citation) if field.type == tuple[str, ...]}
-_INDEXING_METHODS = ("", "Manual", "Curated", "Automated")
 _PLACEHOLDERS = ("na", "n/a", "nan", "none", "null", "-")
 _HEADING_ID = re.compile(r"D\d+", re.ASCII)
 
 
-def read_json_lines(stream: BinaryIO) -> Iterator[Record]:
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig")
-    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), start=1):
+def read_json_lines(lines: Iterable[str]) -> Iterator[Record]:
+    for number, line in enumerate(lines, start=1):
         try:
-            if len(line) == MAX_LINE_LENGTH:
-                while line and not line.endswith("\n"):
-                    line = text.readline(MAX_LINE_LENGTH)
-                raise ValueError(f"the line is longer than {MAX_LINE_LENGTH:,} characters")
             if line.strip():
                 yield _citation(_parsed(line))
         except ValueError as error:
@@ -39,8 +31,7 @@ def read_json_lines(stream: BinaryIO) -> Iterator[Record]:
                 raise InputError(
                     "the JSON is spread over many lines, where one citation goes on each line"
                 ) from None
-            yield Reject(f"line {number}", str(error))
-    text.detach()
+            yield Reject(f"line {number}", str(error), line.strip())
 
 
 def _parsed(line: str) -> dict[str, Any]:
@@ -73,10 +64,7 @@ def _citation(given: dict[str, Any]) -> Citation:
     _settle_dates(values)
     citation = msgspec.convert(values, Citation, strict=False)
     _check(citation)
-    return replace(
-        citation,
-        languages=tuple(language_code(name.partition("-")[0]) or name for name in citation.languages),
-    )
+    return finished(citation)
 
 
 def _settle_identifier(values: dict[str, Any]) -> None:
@@ -86,8 +74,12 @@ def _settle_identifier(values: dict[str, Any]) -> None:
             values.pop(name, None)
     if values.get("pmid") == "0" and (values.get("id") or values.get("doi")):
         del values["pmid"]
-    own = values.get("id") or values.get("doi") or ""
-    values["id"] = values.get("pmid") or (f"id:{own}" if str(own).isdecimal() else own)
+    if isinstance(doi := values.get("doi"), str):
+        values["doi"] = doi_in(doi) or doi
+    if not (values.get("pmid") or values.get("id") or values.get("doi")):
+        raise ValueError('a citation needs a "pmid", an "id" or a "doi"')
+    own = values.get("id", "")
+    values["id"] = f"id:{own}" if str(own).isdecimal() else own
 
 
 def _settle_dates(values: dict[str, Any]) -> None:
@@ -100,16 +92,11 @@ def _settle_dates(values: dict[str, Any]) -> None:
             raise ValueError(
                 f"{written!r} is not a clear date: write the year first, as in 2020 or 2020-03-14"
             )
-    if "date_published" in values:
-        values["year"] = int(values["date_published"][:4])
+    values.pop("year", None)
 
 
 def _check(citation: Citation) -> None:
-    if not 0 < len(citation.id) <= MAX_ID_LENGTH or not citation.id.isprintable():
-        raise ValueError(f'a citation needs a "pmid" or an "id" of 1 to {MAX_ID_LENGTH} printable characters')
-    if not (citation.title or citation.abstract or citation.original_title):
-        raise ValueError('a citation needs a "title" or an "abstract"')
-    if citation.indexing_method not in _INDEXING_METHODS:
+    if citation.indexing_method not in ("", *NLM_METHODS):
         raise ValueError('"indexing_method" must be Manual, Curated, Automated or null')
     for heading in citation.mesh:
         if not _HEADING_ID.fullmatch(heading.id):

@@ -1,100 +1,78 @@
-"""Reads PubMed XML: baseline and update files, E-utilities output, books, and the layout before 2017."""
+"""Reads a record of PubMed XML: an article, a book chapter, or a citation in the layout before 2017."""
 
-from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from collections.abc import Iterable
+from functools import lru_cache
 
 from lxml import etree
 
-from probmesh.errors import InputError
-from probmesh.xml_stream import stream_elements, text_of
-from probmesh_indexer.citation import Citation, Comment, Deletion, Heading, Record, Reject, Subheading
+from probmesh.xml_stream import parse, text_of
+from probmesh_indexer.citation import Citation, Comment, Heading, Subheading, is_retracted
 from probmesh_indexer.readers.dates import free_form_date, iso_date
 
 Element = etree._Element
 
-_SETS = ("PubmedArticleSet", "PubmedBookArticleSet", "MedlineCitationSet")
-_ARTICLES = ("PubmedArticle", "PubmedBookArticle")
-_DELETIONS = ("DeleteCitation", "DeleteDocument")
+DELETIONS = ("DeleteCitation", "DeleteDocument")
+
 _HISTORY = ("entrez", "pubmed", "medline")
+_HEADING_END = b"</MeshHeading>"
 _NOTHING = etree.Element("nothing")
 
 
-class _Children:
-    """An element's children by tag. One pass over them is several times faster than a `find` for each."""
+class _Children(dict[str, Element]):
+    """Elements' children by tag. One pass over them is several times faster than a `find` for each."""
 
-    def __init__(self, *elements: Element | None) -> None:
-        self._first = {
-            child.tag: child
-            for element in elements
-            if element is not None
-            for child in element.iterchildren(reversed=True)
-        }
-
-    def __getitem__(self, tag: str) -> Element:
-        return self._first.get(tag, _NOTHING)
+    def __missing__(self, tag: str) -> Element:
+        return _NOTHING
 
     def text(self, tag: str) -> str:
-        return text_of(self._first.get(tag))
+        return text_of(self[tag]) if tag in self else ""
+
+    def all(self, tag: str) -> list[Element]:
+        return [self[tag], *self[tag].itersiblings(tag)] if tag in self else []
 
     def texts(self, tag: str, descendant: str) -> tuple[str, ...]:
-        return _texts(self[tag].iter(descendant))
+        return _texts(self[tag].iter(descendant)) if tag in self else ()
 
 
-def read_pubmed_xml(stream: BinaryIO) -> Iterator[Record]:
-    recognised = False
-    latest_revision = ""
-    for element in stream_elements(
-        stream, *_SETS, *_ARTICLES, *_DELETIONS, "MedlineCitation", within=_ARTICLES
-    ):
-        recognised = True
-        if element.tag in _DELETIONS:
-            # A deletion has no date of its own, but it is no older than the file that lists it.
-            for pmid in element.iterchildren("PMID"):
-                yield Deletion(text_of(pmid), _version(pmid), latest_revision)
-        elif element.tag not in _SETS:
-            try:
-                citation = _citation(element)
-            except ValueError as error:
-                yield Reject(f"line {element.sourceline}", str(error))
-            else:
-                latest_revision = max(latest_revision, citation.date_revised)
-                yield citation
-    if not recognised:
-        raise InputError("the file is XML, but not PubMed's: it has no PubmedArticle or MedlineCitation")
+def _children(*elements: Element) -> _Children:
+    children = _Children()
+    for element in elements:
+        # A slice makes all its items in one call.
+        for child in element[::-1]:
+            children[child.tag] = child
+    return children
 
 
-def _citation(record: Element) -> Citation:
-    parts = _Children(record)
+def deleted_versions(deletion: Element) -> list[tuple[str, int]]:
+    return [(text_of(pmid), _version(pmid)) for pmid in deletion.iterchildren("PMID") if text_of(pmid)]
+
+
+def citation_of(record: Element, nlm_file: str) -> Citation:
+    parts = _children(record)
     body = (
         record
         if record.tag == "MedlineCitation"
         else next(record.iterchildren("MedlineCitation", "BookDocument"), _NOTHING)
     )
-    medline = _Children(body)
+    medline = _children(body)
     pmid = medline.text("PMID")
     if not (pmid.isascii() and pmid.isdigit()):
         raise ValueError("the record has no PMID")
-    if (entity := next(record.iter(etree.Entity), None)) is not None:
-        raise ValueError(f"PMID {pmid} uses the entity {entity.text}, and entities are never expanded")
     # A book chapter has the parts of an article directly in its BookDocument.
     article_element = medline["Article"] if body.tag == "MedlineCitation" else body
-    article = _Children(article_element)
-    journal = _Children(article["Journal"], medline["Book"], medline["MedlineJournalInfo"])
-    issue = _Children(medline["Book"], journal["JournalIssue"])
-    pubmed = _Children(parts["PubmedData"], parts["PubmedBookData"])
-    history = {
-        entry.get("PubStatus"): _date(entry)
-        for entry in pubmed["History"]
-        if entry.get("PubStatus") in _HISTORY
-    }
+    article = _children(article_element)
+    journal = _children(article["Journal"], medline["Book"], medline["MedlineJournalInfo"])
+    issue = _children(medline["Book"], journal["JournalIssue"])
+    pubmed = _children(parts["PubmedData"], parts["PubmedBookData"])
+    history = {kind: _date(own) for own in pubmed["History"][:] if (kind := own.get("PubStatus")) in _HISTORY}
     created = history.get("entrez") or _date(medline["DateCreated"]) or history.get("pubmed", "")
-    identifiers = {entry.get("EIdType"): entry for entry in article_element.iterchildren("ELocationID")}
-    identifiers |= {entry.get("IdType"): entry for entry in pubmed["ArticleIdList"]}
+    identifiers = {entry.get("EIdType"): entry for entry in article.all("ELocationID")}
+    identifiers |= {entry.get("IdType"): entry for entry in pubmed["ArticleIdList"][:]}
     published, electronic = _date(issue["PubDate"]), _date(article["ArticleDate"])
     published = published or electronic
     publication_types = _texts(article_element.iter("PublicationType"))
     comments = tuple(map(_comment, medline["CommentsCorrectionsList"]))
-    mesh = tuple(map(_heading, medline["MeshHeadingList"]))
+    mesh = _headings(medline["MeshHeadingList"])
     return Citation(
         id=pmid,
         pmid=pmid,
@@ -102,8 +80,8 @@ def _citation(record: Element) -> Citation:
         title=article.text("ArticleTitle") or journal.text("BookTitle"),
         abstract=_abstract(article["Abstract"]),
         original_title=article.text("VernacularTitle"),
-        other_abstracts=tuple(filter(None, map(_abstract, body.iterchildren("OtherAbstract")))),
-        keywords=_texts(keyword for group in body.iterchildren("KeywordList") for keyword in group),
+        other_abstracts=tuple(filter(None, map(_abstract, medline.all("OtherAbstract")))),
+        keywords=_texts(keyword for group in medline.all("KeywordList") for keyword in group),
         substances=medline.texts("ChemicalList", "NameOfSubstance"),
         registry_numbers=tuple(n for n in medline.texts("ChemicalList", "RegistryNumber") if n != "0"),
         supplementary_concepts=medline.texts("SupplMeshList", "SupplMeshName"),
@@ -118,18 +96,17 @@ def _citation(record: Element) -> Citation:
         publisher=text_of(journal["Publisher"].find("PublisherName")),
         volume=issue.text("Volume"),
         issue=issue.text("Issue"),
-        pages=_pages(_Children(article["Pagination"])),
+        pages=_pages(_children(article["Pagination"])),
         doi=text_of(identifiers.get("doi")),
         pmcid=text_of(identifiers.get("pmc")),
         accession_numbers=article.texts("DataBankList", "AccessionNumber"),
         grants=tuple("/".join(_texts(grant)) for grant in article["GrantList"]),
-        languages=_texts(article_element.iterchildren("Language")),
+        languages=_texts(article.all("Language")),
         publication_types=publication_types,
         comments=comments,
-        retracted="Retracted Publication" in publication_types
-        or any(c.type == "RetractionIn" for c in comments),
+        retracted=is_retracted(publication_types, comments),
         status=body.get("Status", "Book" if body.tag == "BookDocument" else ""),
-        subsets=_texts(body.iterchildren("CitationSubset")),
+        subsets=_texts(medline.all("CitationSubset")),
         year=int(published[:4]) if published else None,
         date_published=published,
         date_electronic=electronic,
@@ -139,6 +116,7 @@ def _citation(record: Element) -> Citation:
         date_completed=_date(medline["DateCompleted"]),
         date_indexed=history.get("medline", ""),
         date_revised=_date(medline["DateRevised"]),
+        nlm_file=nlm_file,
         # NLM marks only the records that software indexed.
         indexing_method=body.get("IndexingMethod", "Manual") if mesh else "",
         mesh=mesh,
@@ -146,7 +124,9 @@ def _citation(record: Element) -> Citation:
 
 
 def _texts(elements: Iterable[Element]) -> tuple[str, ...]:
-    return tuple(filter(None, dict.fromkeys(map(text_of, elements))))
+    texts = dict.fromkeys(map(text_of, elements))
+    texts.pop("", None)
+    return tuple(texts)
 
 
 def _version(pmid: Element) -> int:
@@ -164,7 +144,12 @@ def _abstract(abstract: Element) -> str:
 
 
 def _date(element: Element) -> str:
-    parts = {child.tag: (child.text or "").strip() for child in element}
+    return "" if element is _NOTHING else _iso_date(*[(child.tag, child.text) for child in element[:3]])
+
+
+@lru_cache(maxsize=1 << 15)
+def _iso_date(*children: tuple[str, str | None]) -> str:
+    parts = {tag: (text or "").strip() for tag, text in children}
     if "MedlineDate" in parts:
         return free_form_date(parts["MedlineDate"])
     return iso_date(
@@ -175,10 +160,11 @@ def _date(element: Element) -> str:
 def _people(people: Element) -> tuple[str, ...]:
     """Names as `Family, Given`, which keeps what reference managers need."""
     names = []
-    for person in map(_Children, people):
-        given = person.text("ForeName") or person.text("Initials")
-        name = ", ".join(filter(None, (person.text("LastName"), given, person.text("Suffix"))))
-        names.append(name or person.text("CollectiveName"))
+    for person in people[:]:
+        parts = {child.tag: child for child in person[:]}
+        given = parts["ForeName"] if "ForeName" in parts else parts.get("Initials")
+        name = ", ".join(filter(None, map(text_of, (parts.get("LastName"), given, parts.get("Suffix")))))
+        names.append(name or text_of(parts.get("CollectiveName")))
     return tuple(filter(None, names))
 
 
@@ -187,16 +173,22 @@ def _pages(pagination: _Children) -> str:
 
 
 def _comment(link: Element) -> Comment:
-    parts = _Children(link)
+    parts = _children(link)
     return Comment(link.get("RefType", ""), parts.text("RefSource"), parts.text("PMID"))
 
 
-def _heading(element: Element) -> Heading:
-    descriptor = next(element.iterchildren("DescriptorName"), _NOTHING)
-    qualifiers = tuple(
-        Subheading(_identifier(q), _is_major(q)) for q in element.iterchildren("QualifierName")
-    )
-    return Heading(_identifier(descriptor), _is_major(descriptor), qualifiers, text_of(descriptor))
+def _headings(headings: Element) -> tuple[Heading, ...]:
+    """The same few thousand recur in every file, and are looked up sooner as text than read as elements."""
+    pieces = etree.tostring(headings, with_tail=False).split(_HEADING_END)[:-1]
+    return tuple([_heading(piece[piece.rindex(b"<MeshHeading") :]) for piece in pieces])
+
+
+@lru_cache(maxsize=1 << 16)
+def _heading(written: bytes) -> Heading:
+    element = parse(written + _HEADING_END)
+    descriptor = _children(element)["DescriptorName"]
+    qualifiers = [Subheading(_identifier(q), _is_major(q)) for q in element[:] if q.tag == "QualifierName"]
+    return Heading(_identifier(descriptor), _is_major(descriptor), tuple(qualifiers), text_of(descriptor))
 
 
 def _identifier(element: Element) -> str:

@@ -21,6 +21,7 @@ from probmesh_indexer.folder import SEEN, Corpus, Header, Provenance, check_dest
 from probmesh_indexer.kinds import Kind
 from probmesh_indexer.models import folder_of
 from probmesh_indexer.settings import MIN_CITATIONS, Neural, Settings
+from probmesh_indexer.sources.source import Source
 from probmesh_indexer.training.job import Job, is_launched, is_leader
 from probmesh_indexer.training.sample import Sample, Seen, draw_sample
 
@@ -29,15 +30,15 @@ _HELD_OUT_SHARE = 0.1
 _HEADINGS_PER_CITATION = 12
 _RECORD, _TRAINING, _VALIDATION = "run.json", "training.sqlite", "validation.sqlite"
 
-Read = Callable[[Sequence[Path]], Iterable[Citation | Deletion]]
+Read = Callable[[Sequence[Source]], Iterable[Citation | Deletion]]
 
 
 @dataclass(frozen=True, slots=True)
 class Order:
     kind: Kind
     settings: Settings
-    files: Sequence[Path]
-    validation_files: Sequence[Path]
+    files: Sequence[Source]
+    validation_files: Sequence[Source]
     vocabulary: Vocabulary
     include_automated: bool
     output: Path
@@ -49,7 +50,9 @@ class Order:
     @property
     def signature(self) -> str:
         """All that a checkpoint depends on."""
-        files = [[(f.name, f.stat().st_size) for f in group] for group in (self.files, self.validation_files)]
+        files = [
+            [(Path(f.name).name, f.size) for f in group] for group in (self.files, self.validation_files)
+        ]
         parts = self.kind.name, self.settings, files, self.vocabulary.fingerprint, self.include_automated
         return msgspec.json.encode(parts).decode()
 
@@ -185,5 +188,5 @@ def _split(order: Order) -> tuple[Sample, Sample]:
     return examples.part(slice(cut, None)), examples.part(slice(cut))
 
 
-def _corpus(files: Sequence[Path], sample: Sample, left_out: dict[str, int]) -> Corpus:
-    return Corpus([path.name for path in files], len(sample), dict(sorted(left_out.items())))
+def _corpus(files: Sequence[Source], sample: Sample, left_out: dict[str, int]) -> Corpus:
+    return Corpus([Path(source.name).name for source in files], len(sample), dict(sorted(left_out.items())))

@@ -11,11 +11,12 @@ from probmesh.errors import InputError
 _URL = re.compile(
     r"(?P<scheme>https?)://(?:(?P<credentials>.*)@)?(?P<host>[^/@\s?#]+)(?P<path>/[^\s?#]*)?", re.I
 )
+_BETWEEN_URLS = re.compile(r",\s*(?=https?://)", re.I)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Address:
-    """With neither `url` nor `cloud_id`, this is the local engine."""
+    """With neither `url` nor `cloud_id`, this is the local engine. Commas join the URLs of several nodes."""
 
     url: str | None = field(default=None, repr=False)
     cloud_id: str | None = None
@@ -38,7 +39,8 @@ class Address:
 
     def checked(self) -> "Address":
         """The same address with a port in its URL and no credentials there, so that the URL can be shown."""
-        address = self._with_plain_url(self.url) if self.url else self
+        nodes = [self._with_plain_url(url) for url in _BETWEEN_URLS.split(self.url)] if self.url else []
+        address = replace(nodes[0], url=",".join(str(node.url) for node in nodes)) if nodes else self
         if address.url and address.cloud_id:
             raise InputError("give either a URL or a Cloud ID, not both")
         if address.api_key and (address.username or address.password):

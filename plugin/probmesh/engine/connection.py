@@ -13,7 +13,7 @@ from elasticsearch import ApiError, Elasticsearch
 
 from probmesh.engine.address import Address
 from probmesh.engine.flavours import Flavour, Request
-from probmesh.errors import EngineError, InputError
+from probmesh.errors import EngineError, EngineOutage, InputError
 
 REQUEST_TIMEOUT_S = 300
 _FLAVOUR_HEADER = "x-probmesh-flavour"
@@ -64,7 +64,7 @@ class Connection:
         tls: dict[str, Any] = {"ca_certs": address.ca_file} if address.ca_file else {}
         try:
             self.client = Elasticsearch(
-                address.url,
+                address.url.split(",") if address.url else None,
                 cloud_id=address.cloud_id,
                 api_key=address.api_key,
                 basic_auth=(address.username, address.password or "") if address.username else None,
@@ -87,7 +87,8 @@ class Connection:
         try:
             yield
         except (ApiError, TransportError) as error:
-            raise EngineError(self._without_secrets(self._describe(error))) from None
+            kind = EngineOutage if _is_passing(error) else EngineError
+            raise kind(self._without_secrets(self._describe(error))) from None
 
     def _describe(self, error: ApiError | TransportError) -> str:
         if isinstance(error, TlsError):
@@ -109,6 +110,13 @@ class Connection:
         for secret in filter(None, (basic, address.api_key, address.password)):
             message = message.replace(secret, "***")
         return message
+
+
+def _is_passing(error: ApiError | TransportError) -> bool:
+    if isinstance(error, TransportError):
+        return not isinstance(error, TlsError)
+    # A snapshot is lost with its node.
+    return error.status_code == 429 or error.status_code >= 500 or "context_missing" in str(error.body)
 
 
 def flavour_of(response: Any) -> Flavour:

@@ -1,9 +1,9 @@
-"""Installs OpenSearch and its JDK from conda-forge, with no conda."""
+"""Installs OpenSearch and its JDK."""
 
-import asyncio
 import os
 from pathlib import Path
 
+from probmesh.conda import install_packages
 from probmesh.errors import EngineError
 
 JDK_FOR_OPENSEARCH = {"3.5.0": "25", "2.19.1": "21"}
@@ -19,25 +19,12 @@ def is_installed(prefix: Path) -> bool:
 
 
 def install(prefix: Path, version: str) -> None:
-    import rattler
-
-    async def solve_and_install() -> None:
-        wanted = [f"opensearch={version}", f"openjdk={JDK_FOR_OPENSEARCH[version]}"]
-        packages = await rattler.solve(
-            ["conda-forge"], wanted, virtual_packages=rattler.VirtualPackage.detect()
-        )
-        await rattler.install(packages, prefix, show_progress=False)
-
+    wanted = [f"opensearch={version}", f"openjdk={JDK_FOR_OPENSEARCH[version]}"]
     # When root installs, the engine runs as another user, who has to read all this.
     umask = os.umask(0o022)
     try:
-        asyncio.run(solve_and_install())
+        install_packages(prefix, wanted, EngineError, ", or name an existing cluster with --url")
         (opensearch_folder(prefix) / "plugins").mkdir(exist_ok=True)
         (prefix / _COMPLETE).touch()
-    except Exception as error:  # rattler's errors have no common base
-        raise EngineError(
-            f"cannot install OpenSearch {version} from conda-forge: {error}\n"
-            "Check the network connection, or name an existing cluster with --url."
-        ) from error
     finally:
         os.umask(umask)

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,9 +25,14 @@ _STOP_TIMEOUT_S = 60
 class LocalEngine:
     """The node outlives the command that starts it. Starting and stopping hold a lock."""
 
-    def __init__(self, home: Path | None = None, version: str = OPENSEARCH_VERSION) -> None:
+    def __init__(
+        self,
+        home: Path | None = None,
+        version: str = OPENSEARCH_VERSION,
+        settings: Mapping[str, object] | None = None,
+    ) -> None:
         self.home = home or home_folder()
-        self.version = version
+        self.version, self._settings = version, settings or {}
         self._state_file = self.home / "engine.json"
 
     @property
@@ -93,7 +98,7 @@ class LocalEngine:
             on_progress(f"Installing OpenSearch {self.version} from conda-forge (about 350 MB, once)...")
             install.install(prefix, self.version)
         distribution = install.opensearch_folder(prefix)
-        node_config.write_config(node, distribution)
+        node_config.write_config(node, distribution, self._settings)
         (node / "logs" / "http.ports").unlink(missing_ok=True)
         # The node gets none of the caller's other variables, which may hold secrets.
         environment = {

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 import psutil
@@ -11,7 +12,7 @@ from probmesh.engine.account import hand_over
 _HEAP_RANGE_MB = (512, 4096)
 
 
-def write_config(node: Path, distribution: Path) -> None:
+def write_config(node: Path, distribution: Path, changes: Mapping[str, object]) -> None:
     """Lay out the node's own folders, which only its user can read."""
     config = node / "config"
     node.mkdir(exist_ok=True)
@@ -33,6 +34,7 @@ def write_config(node: Path, distribution: Path) -> None:
         "cluster.routing.allocation.disk.watermark.low": "1gb",
         "cluster.routing.allocation.disk.watermark.high": "750mb",
         "cluster.routing.allocation.disk.watermark.flood_stage": "500mb",
+        **changes,
     }
     contents = {
         "opensearch.yml": json.dumps(settings, indent=1),

@@ -14,6 +14,7 @@ BY_PERSON = "mesh_by_person"
 HEADINGS_IGNORED = "mesh_ignored"
 DELETED = "deleted"
 LAST_DELETION = "last_deletion"
+OTHER_VERSIONS = "other_versions"
 
 # Subfields: each word's first letters, a value with its punctuation removed, and a value as written.
 PREFIXES = "prefixes"

@@ -17,7 +17,7 @@ _STORED_ONLY = {"type": "object", "enabled": False}
 _KEYWORDS = (
     *("pmid", "pmcid", "journal_id", "journal_abbreviation", "issns", "volume", "issue", "pages"),
     *("country", "publisher", "languages", "status", "subsets", "indexing_method", "registry_numbers"),
-    *("accession_numbers", "grants", "supplementary_concepts", "investigators"),
+    *("accession_numbers", "grants", "supplementary_concepts", "investigators", "nlm_file"),
     *(fields.ID, fields.ORIGIN, fields.MODEL, fields.LAST_DELETION),
 )
 _FACETS = (Words.HEADINGS, Words.PUBLICATION_TYPES, Words.JOURNAL, Words.KEYWORDS, Words.AUTHORS)
@@ -75,6 +75,7 @@ def mappings(profile: Profile) -> dict[str, Any]:
         },
         **{name: {"type": "integer"} for name in ("year", "version")},
         **dict.fromkeys((fields.SUPPLIED_HEADINGS, fields.PREDICTIONS, "terms", "comments"), _STORED_ONLY),
+        fields.OTHER_VERSIONS: _STORED_ONLY,
         fields.DOI: _KEYWORD | {"normalizer": "lowercase"},
         "other_abstracts": {"type": "text", "index": False},
         profile.odds_field: {"type": "rank_features"},

@@ -30,6 +30,7 @@ class Misses:
 class Profile:
     """The defaults describe the standard index, with the packaged vocabulary."""
 
+    identity: str = ""  # random, and kept through rebuilds
     odds_field: str = fields.ODDS
     binary_field: str = fields.BINARY
     vocabulary: str = ""
@@ -41,6 +42,7 @@ class Profile:
         return {
             _META_KEY: {
                 "format_version": FORMAT_VERSION,
+                "identity": self.identity,
                 "fields": {"odds": self.odds_field, "binary": self.binary_field},
                 "vocabulary": {
                     "fingerprint": self.vocabulary,
@@ -60,6 +62,7 @@ class Profile:
         if stored["format_version"] > FORMAT_VERSION:
             raise EngineError(f"the index {index} was made by a later release: upgrade probmesh")
         return cls(
+            identity=stored.get("identity", ""),
             odds_field=stored["fields"]["odds"],
             binary_field=stored["fields"]["binary"],
             vocabulary=stored["vocabulary"]["fingerprint"],

@@ -1,10 +1,7 @@
 """Reads which citations a file lists: a list of PMIDs or DOIs, or an earlier export."""
 
-import csv
-import io
 import json
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from os import PathLike
@@ -12,15 +9,12 @@ from pathlib import Path
 
 from probmesh.errors import InputError
 from probmesh.files import read_text, reading
+from probmesh.references import tagged
+from probmesh.references.identifiers import DOI, PMID, doi_in, pmid_of, unformatted
+from probmesh.references.table import Header, find_header, read_rows
 
-_DOI = re.compile(r"10\.\d{4,9}/\S*[^\s.,;\"']")
-_PMID = re.compile(r"(?:pmid[: ]*|https?://\S*pubmed\S*/)?([0-9]{1,9})(?:\.0)?/?", re.I)
 _RANK = re.compile(r"^\s*([0-9]+)[.),;\s]+(?=\S+\s*$)")
-_TAGGED = re.compile(r"^(TY|PMID) *- ", re.M)
-_TAG = re.compile(r"^([A-Z][A-Z0-9]{1,3}) *- +(.*?)\s*$", re.M)
-_PUBMED_RECORD = re.compile(r"pubmed|medline|\bnlm\b", re.I)
 _COLUMNS = {"pmid": "pmid", "pmids": "pmid", "pubmedid": "pmid", "doi": "doi", "id": "id"}
-_HEADER_WITHIN = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,80 +49,50 @@ def as_listed(identifier: "str | int | Listed") -> Listed:
     if isinstance(identifier, Listed):
         return identifier
     text = str(identifier).strip()
-    if doi := _DOI.search(text):
-        return Listed(doi=doi[0])
-    return Listed(pmid[1] if (pmid := _PMID.fullmatch(text)) else text)
+    return Listed(doi=doi) if (doi := doi_in(text)) else Listed(pmid_of(text) or text)
 
 
 def _entries(text: str) -> Iterable[Listed]:
-    lines = text.split("\n")
+    lines = [line + "\n" for line in text.split("\n")]
     if text.lstrip().startswith("{"):
         return _from_json_lines(lines)
-    if _TAGGED.search(text):
-        return map(_from_tags, re.split(r"^(?=(?:TY|PMID) *- )", text, flags=re.M)[1:])
-    for position, line in enumerate(lines[:_HEADER_WITHIN]):
-        delimiter = max(",;\t|", key=line.count)
-        columns = [_COLUMNS.get(re.sub(r"[\W_]", "", cell).lower(), "") for cell in line.split(delimiter)]
-        if any(columns):
-            return _from_table(columns, "\n".join(lines[position + 1 :]), delimiter)
+    if tagged.RIS_START.search(text):
+        return map(_from_ris, tagged.ris_records(lines))
+    if tagged.MEDLINE_START.search(text):
+        return (Listed(*tagged.medline_identifiers(record)) for record in tagged.medline_records(lines))
+    if header := find_header(lines, _COLUMNS):
+        return _from_table(lines, header)
     return _from_list(lines)
 
 
-def _listed(values: dict[str, object]) -> Listed:
-    identifier, doi = (
-        str(value or "").strip() for value in (values.get("pmid") or values.get("id"), values.get("doi"))
-    )
-    identifier = _unformatted(identifier)
-    return Listed(as_listed(identifier.removeprefix("'")).id or identifier, as_listed(doi).doi)
-
-
-def _unformatted(cell: str) -> str:
-    """A PMID that a spreadsheet has shown as a number."""
-    cell = unicodedata.normalize("NFKC", cell)
-    if scientific := re.fullmatch(r"(\d)[.,](\d+)E\+(\d\d?)", cell, re.I):
-        if len(scientific[2]) != int(scientific[3]):
-            raise InputError(f"a spreadsheet has rounded a PMID to {cell}: format that column as text")
-        return scientific[1] + scientific[2]
-    if re.fullmatch(r"\d{1,3}(?:[ ,.']\d{3})+", cell):
-        return re.sub(r"\D", "", cell)
-    return "" if re.fullmatch(r"\W*|n/?a", cell, re.I) else cell
+def _listed(*values: object) -> Listed:
+    identifier, doi = (str(value or "") for value in values)
+    identifier = unformatted(identifier)
+    return Listed(pmid_of(identifier) or identifier, doi_in(doi))
 
 
 def _from_json_lines(lines: list[str]) -> Iterator[Listed]:
     for number, line in enumerate(lines, start=1):
         try:
             if line.strip():
-                yield _listed({name.lower(): value for name, value in json.loads(line).items()})
+                values = {name.lower(): value for name, value in json.loads(line).items()}
+                yield _listed(values.get("pmid") or values.get("id"), values.get("doi"))
         except (ValueError, AttributeError, RecursionError):
             raise InputError(f"line {number} is not a JSON object") from None
 
 
-def _from_tags(record: str) -> Listed:
-    tags: dict[str, str] = {}
-    for tag, value in _TAG.findall(record):
-        tags.setdefault("DO" if value.endswith("[doi]") else tag, value)
-    # Other databases, and reference managers, put their own numbers in the same tags.
-    database = " ".join(tags.get(tag, "") for tag in ("DB", "DP", "UR"))
-    link = re.search(r"https?://\S*pubmed\S*/[0-9]+", tags.get("UR", ""))
-    numbers = [tags.get("PMID"), tags.get("PM"), link and link[0]]
-    if _PUBMED_RECORD.search(database):
-        numbers += [tags.get("AN"), tags.get("ID") if "ovid" in database.lower() else None]
-    pmid = next((number for number in numbers if number and _PMID.fullmatch(number)), "")
-    own = tags.get("ID") if tags.get("DB") == "probmesh" else ""
-    return _listed({"pmid": pmid, "id": own, "doi": tags.get("DO")})
+def _from_ris(record: tagged.Tagged) -> Listed:
+    pmid, doi = tagged.ris_identifiers(record)
+    return Listed(pmid or tagged.own_identifier(record), doi)
 
 
-def _from_table(columns: list[str], body: str, delimiter: str) -> Iterator[Listed]:
-    csv.field_size_limit(max(len(body), csv.field_size_limit()))
-    if "id" in columns and columns != ["id"] and "pmid" not in columns:
-        # Beside other columns, another tool's `id` is a row number.
-        columns = ["" if column == "id" else column for column in columns]
-    try:
-        for row in csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True):
-            if re.search(r"[^\W_]", "".join(row)) and row[0].strip().lower() != "total":
-                yield _listed(dict(zip(columns, row, strict=False)))
-    except csv.Error as error:
-        raise InputError(f"the table cannot be read: {error}") from None
+def _from_table(lines: list[str], header: Header) -> Iterator[Listed]:
+    # Beside other columns, another tool's `id` is a row number.
+    has_own_ids = header.columns == ["id"] or "pmid" in header.columns
+    for row in read_rows(lines, header):
+        if row.problem:
+            raise InputError(f"line {row.line} cannot be read: {row.problem}")
+        yield _listed(row.first("pmid") or row.first("id") * has_own_ids, row.first("doi"))
 
 
 def _from_list(lines: list[str]) -> Iterator[Listed]:
@@ -137,11 +101,11 @@ def _from_list(lines: list[str]) -> Iterator[Listed]:
     if len(ranks) > 1 and ranks == [str(rank) for rank in range(1, len(ranks) + 1)]:
         lines = [_RANK.sub("", line) for line in lines]
     for number, line in enumerate(lines, start=1):
-        cells = _DOI.findall(line) or re.sub(r"pmid[: ]*|[,;\"']", " ", line, flags=re.I).split()
+        cells = DOI.findall(line) or re.sub(r"pmid[: ]*|[,;\"']", " ", line, flags=re.I).split()
         if line.lstrip().startswith("#") or not cells:
             continue
         if (len(cells) == 1 and re.search(r"\d", cells[0])) or all(
-            _PMID.fullmatch(c) or _DOI.fullmatch(c) for c in cells
+            PMID.fullmatch(c) or DOI.fullmatch(c) for c in cells
         ):
             has_begun = True
             yield from map(as_listed, cells)

@@ -54,7 +54,7 @@ class Search:
         self._query = (
             boolean(must=[self._whole], must_not=[self._exclusion]) if self._exclusion else self._whole
         )
-        self._snapshot = Snapshot(connection, index)
+        self._snapshot = Snapshot(connection, index.name, index.flavour)
 
     def __enter__(self) -> Self:
         return self

@@ -7,9 +7,9 @@ from typing import Any
 
 from probmesh.dsl.clauses import Query
 from probmesh.engine.connection import Connection, describe_failure
-from probmesh.errors import EngineError
+from probmesh.engine.flavours import Flavour
+from probmesh.errors import EngineError, EngineOutage
 from probmesh.index import fields
-from probmesh.index.catalog import StoredIndex
 
 _KEEP_ALIVE = "30m"
 _PAGE_SIZE = 10_000
@@ -31,12 +31,9 @@ _LIMITS = {
 class Snapshot:
     """Citations that are loaded or deleted meanwhile do not change what a snapshot answers."""
 
-    def __init__(self, connection: Connection, index: StoredIndex) -> None:
-        self._connection = connection
-        self._flavour = index.flavour
-        self._id = self._flavour.snapshot_id(
-            connection.send(self._flavour.open_snapshot(index.name, _KEEP_ALIVE))
-        )
+    def __init__(self, connection: Connection, index: str, flavour: Flavour) -> None:
+        self._connection, self._flavour = connection, flavour
+        self._id = flavour.snapshot_id(connection.send(flavour.open_snapshot(index, _KEEP_ALIVE)))
 
     def close(self) -> None:
         # An unclosed snapshot expires by itself, and a failure here must not hide an earlier one.
@@ -53,7 +50,7 @@ class Snapshot:
             raise EngineError("the search timed out, and a part of its hits would be misleading")
         if shards["failed"] or shards["successful"] < shards["total"]:
             reasons = "; ".join(map(describe_failure, shards.get("failures", ())))
-            raise EngineError(
+            raise EngineOutage(
                 f"only {shards['successful']} of the index's {shards['total']} shards answered. {reasons}"
             )
         return reply

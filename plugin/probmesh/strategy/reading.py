@@ -42,6 +42,7 @@ class Strategy:
     lines: tuple[Line, ...]
     warnings: tuple[str, ...]
     vocabulary: str  # the fingerprint of the one that it was read with
+    ignores_unknown: bool
 
     @property
     def node(self) -> Node:
@@ -70,7 +71,8 @@ def read_strategy(
         warnings.append(f"the result is line {lines[-1].number}, which does not use {list_lines(unused)}")
     if lines[-1].part.node == FALSE:
         warnings.append(f"no citation can satisfy line {lines[-1].number}")
-    return Strategy(text, syntax, lines, tuple(dict.fromkeys(warnings)), vocabulary.fingerprint)
+    distinct = tuple(dict.fromkeys(warnings))
+    return Strategy(text, syntax, lines, distinct, vocabulary.fingerprint, ignore_unknown)
 
 
 def read_with_warnings(

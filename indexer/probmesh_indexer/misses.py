@@ -7,9 +7,9 @@ from probmesh_indexer.evaluation.truth import Form
 from probmesh_indexer.folder import Manifest
 
 
-def misses_of(manifest: Manifest | None) -> Misses:
+def misses_of(manifest: Manifest) -> Misses:
     """From its validation figures. For a form that has none, the cautious default stands."""
-    figures = manifest.provenance.validation_figures if manifest else {}
+    figures = manifest.provenance.validation_figures
     rates = {form: _rate(own) for form, own in figures.items() if own.calibration}
     aspects = [rates[form] for form in (Form.PAIR, Form.MAJOR, Form.MAJOR_PAIR) if form in rates]
     return Misses(rates.get(Form.HEADING, Misses().headings), max(aspects, default=Misses().aspects))

@@ -1,0 +1,1 @@
+"""Where citations come from: files, folders, standard input and NLM."""

@@ -1,0 +1,1 @@
+"""Serves indexers on NVIDIA Triton, and calls them there."""

@@ -1,0 +1,1 @@
+../../../indexer/probmesh_indexer/triton/backend.py
