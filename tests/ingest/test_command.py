@@ -93,7 +93,7 @@ def test_bad_records_and_files_are_reported_and_the_rest_load(index, working_fol
     assert f"{cut_short}: the XML is cut short" in errors
     [rejects] = working_folder.iterdir()
     assert rejects.name in errors
-    record, file = map(json.loads, rejects.read_text().splitlines())
+    file, record = sorted(map(json.loads, rejects.read_text().splitlines()), key=lambda line: line["record"])
     assert (record["record"], file["place"]) == ('{"pmid": 2}', str(cut_short))
     assert "title" in record["reason"]
     assert index.found("Humans/") == {"1", "3", "4", "6"}

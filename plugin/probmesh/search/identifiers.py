@@ -95,18 +95,23 @@ def _from_table(lines: list[str], header: Header) -> Iterator[Listed]:
         yield _listed(row.first("pmid") or row.first("id") * has_own_ids, row.first("doi"))
 
 
+def _is_identifier(cell: str) -> bool:
+    return bool(PMID.fullmatch(cell) or DOI.fullmatch(cell))
+
+
 def _from_list(lines: list[str]) -> Iterator[Listed]:
     has_begun = False
     ranks = [rank[1] for line in lines if (rank := _RANK.match(line))]
     if len(ranks) > 1 and ranks == [str(rank) for rank in range(1, len(ranks) + 1)]:
         lines = [_RANK.sub("", line) for line in lines]
     for number, line in enumerate(lines, start=1):
-        cells = DOI.findall(line) or re.sub(r"pmid[: ]*|[,;\"']", " ", line, flags=re.I).split()
+        cells = re.sub(r"pmid[: ]*|[,;\"']", " ", line, flags=re.I).split()
+        # One number beside a DOI is the same study's PMID, or its year.
+        if len(cells) < 3 or not all(map(_is_identifier, cells)):
+            cells = DOI.findall(line) or cells
         if line.lstrip().startswith("#") or not cells:
             continue
-        if (len(cells) == 1 and re.search(r"\d", cells[0])) or all(
-            PMID.fullmatch(c) or DOI.fullmatch(c) for c in cells
-        ):
+        if (len(cells) == 1 and re.search(r"\d", cells[0])) or all(map(_is_identifier, cells)):
             has_begun = True
             yield from map(as_listed, cells)
         elif has_begun or number == len(lines):
