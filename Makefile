@@ -30,7 +30,7 @@ lint: $(DEVELOPING)
 	$(BIN)/mypy
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Only the tests that use an engine. PROBMESH_TEST_URL can name any cluster for them.
 test-engine: $(DEVELOPING)

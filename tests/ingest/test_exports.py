@@ -103,6 +103,7 @@ SAVINGS = {
     "on Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "on an old Mac": lambda text: text.replace("\n", "\r"),
     "under a title": lambda text: f"Our search, March\n\n{text}\n\n",
+    "by a word processor": lambda text: text.replace("  - ", "\xa0\xa0– "),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -171,6 +172,12 @@ def test_a_record_that_is_cut_short_is_not_loaded(read, text):
     whole, cut = read(text + text[: text.index("10.1000")])
     assert whole.id == "7"
     assert "cut short" in cut.reason
+
+
+@pytest.mark.parametrize("text", [RIS, CSV])
+def test_a_publishers_tags_are_not_text(read, text):
+    [citation] = read(text.replace("a stroke", "<i>E. coli</i> at CO<inf>2</inf> <5 or >b"))
+    assert citation.title == "Falls after E. coli at CO2 <5 or >b"
 
 
 def test_bad_rows_are_rejected_and_the_rest_are_read(read):

@@ -9,7 +9,14 @@ from probmesh.references.identifiers import doi_in, pmid_of, unformatted
 from probmesh.references.table import HEADER_WITHIN, Header, Row, find_header, read_rows
 from probmesh_indexer.citation import Citation, Record, Reject
 from probmesh_indexer.readers.dates import free_form_date
-from probmesh_indexer.readers.exported import family_first, finished, issns_in, listed, with_keyword_headings
+from probmesh_indexer.readers.exported import (
+    family_first,
+    finished,
+    issns_in,
+    listed,
+    with_keyword_headings,
+    without_markup,
+)
 
 _NAMES = {
     "pmid": "pmid pubmedid medlinepmid",
@@ -77,15 +84,15 @@ def _citation(row: Row) -> Citation:
         # Only a table that probmesh wrote has an `id` that is more than a row number.
         id=text("id") if "origin" in row.cells else "",
         pmid=_pmid(row),
-        title=text("title"),
-        abstract=text("abstract"),
+        title=without_markup(text("title")),
+        abstract=without_markup(text("abstract")),
         keywords=items("keywords"),
         authors=_authors(text("authors")),
         journal=text("journal"),
         journal_abbreviation=text("abbreviation"),
         issns=issns_in(items("issns")),
-        volume=text("volume") or cited.get("volume", ""),
-        issue=text("issue") or cited.get("issue", ""),
+        volume=text("volume").removesuffix(".0") or cited.get("volume", ""),
+        issue=text("issue").removesuffix(".0") or cited.get("issue", ""),
         pages=text("pages") or cited.get("pages", ""),
         doi=doi_in(text("doi")),
         pmcid=text("pmcid"),

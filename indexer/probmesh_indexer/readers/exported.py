@@ -12,6 +12,7 @@ from probmesh_indexer.citation import KEYWORDS, MAX_ID_LENGTH, Citation, Record,
 from probmesh_indexer.readers.headings import written_headings
 
 _FROM_TEXT = "text:"
+_INLINE_TAG = re.compile(r'</?(?:i|b|em|strong|sub|sup|inf|span)(?: \w+="[^"<>]*")*>', re.I)
 
 
 def text_identifier(citation: Citation) -> str:
@@ -51,6 +52,11 @@ def with_keyword_headings(citation: Citation, candidates: Iterable[str]) -> Cita
     """Those that name no heading are dropped from the headings once the vocabulary is known."""
     mesh = written_headings(candidates)
     return replace(citation, mesh=mesh, indexing_method=KEYWORDS if mesh else "")
+
+
+def without_markup(text: str) -> str:
+    """Reference managers keep a publisher's tags, which would stand between the words of a phrase."""
+    return _INLINE_TAG.sub("", text)
 
 
 def listed(text: str, separator: str = ";") -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from probmesh.references.identifiers import doi_in, pmid_of
-from probmesh.references.tagged import Tagged
+from probmesh.references.tagged import DASH, Tagged
 from probmesh_indexer.citation import NLM_METHODS, Citation, Record
 from probmesh_indexer.readers.dates import free_form_date
 from probmesh_indexer.readers.exported import (
@@ -20,7 +20,7 @@ from probmesh_indexer.readers.medline import link
 
 START = re.compile(r"^(?:Result )?<\d+\.? ?>\.?\s*$", re.M)
 
-_TAG = re.compile(r"([A-Z]{2}) +-(?:\s+|$)")
+_TAG = re.compile(rf"([A-Z]{{2}}){DASH}")
 _TAGS_BY_NAME = {
     **{"unique identifier": "UI", "accession number": "AN", "pmid": "PM", "database": "DB", "status": "ST"},
     **{"title": "TI", "original title": "OT", "abstract": "AB", "other abstract": "OA", "source": "SO"},
@@ -53,7 +53,7 @@ def _records(lines: Iterable[str]) -> Iterator[Tagged]:
             continue
         elif tag := _TAG.match(line):
             record.add(line, tag[1], tag.end())
-        elif (name := line.strip().rstrip(":").lower()) and not line[0].isspace():
+        elif (name := " ".join(line.split()).rstrip(":").lower()) and not line[0].isspace():
             record.add(line, _TAGS_BY_NAME.get(name, name), len(line))
         else:
             record.add(line)

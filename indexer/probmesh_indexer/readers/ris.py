@@ -5,7 +5,13 @@ from collections.abc import Iterable, Iterator
 from probmesh.references.tagged import Tagged, own_identifier, ris_identifiers, ris_records
 from probmesh_indexer.citation import Citation, Record
 from probmesh_indexer.readers.dates import free_form_date
-from probmesh_indexer.readers.exported import from_tagged, issns_in, listed, with_keyword_headings
+from probmesh_indexer.readers.exported import (
+    from_tagged,
+    issns_in,
+    listed,
+    with_keyword_headings,
+    without_markup,
+)
 
 
 def read_ris(lines: Iterable[str]) -> Iterator[Record]:
@@ -19,8 +25,8 @@ def _citation(record: Tagged) -> Citation:
     citation = Citation(
         id=own_identifier(record),
         pmid=pmid,
-        title=record.first("TI", "T1", "CT", "ST", "BT"),
-        abstract=" ".join(dict.fromkeys(record.all("AB", "N2"))),
+        title=without_markup(record.first("TI", "T1", "CT", "ST", "BT")),
+        abstract=without_markup(" ".join(dict.fromkeys(record.all("AB", "N2")))),
         original_title=record.first("TT"),
         keywords=keywords,
         authors=record.lines("AU", "A1"),

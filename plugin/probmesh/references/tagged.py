@@ -8,12 +8,14 @@ from probmesh.errors import InputError
 from probmesh.references.identifiers import doi_in, pmid_of
 
 MAX_RECORD_LINES = 200_000
-RIS_START = re.compile(r"^[ \t]*TY *- ", re.M)
-MEDLINE_START = re.compile(r"^PMID *- ", re.M)
+# What follows a tag, also once a word processor has been at it.
+DASH = r"[ \xa0]*[-–—](?:\s+|$)"
+RIS_START = re.compile(rf"^[ \t]*TY{DASH}", re.M)
+MEDLINE_START = re.compile(rf"^PMID{DASH}", re.M)
 
 # EndNote does not indent a value's later lines, so a line such as "HIV - a review" must not pass for a tag.
-_RIS_TAG = re.compile(r"\s*([A-Z][A-Z0-9]|PMC?ID) *-(?:\s+|$)")
-_MEDLINE_TAG = re.compile(r"([A-Z]{2,4}) *-(?:\s+|$)")
+_RIS_TAG = re.compile(rf"\s*([A-Z][A-Z0-9]|PMC?ID){DASH}")
+_MEDLINE_TAG = re.compile(rf"([A-Z]{{2,4}}){DASH}")
 _OVID_MEDLINE_LINK = re.compile(r"ovid\S*&D=(?:me[dsz]|prem|ppez|pmnm)\S*&AN=(\d+)")
 
 

@@ -61,5 +61,7 @@ class _IntegerLinear(torch.nn.Module):
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         scales = torch.maximum(inputs.amax(-1, keepdim=True), -inputs.amin(-1, keepdim=True)).clamp(min=1e-8)
         # Without VNNI, sums of products of 8 bits could overflow, so the inputs keep to 7.
-        sums = torch.ops.quantized.linear_dynamic(inputs / scales, self._packed, reduce_range=True)
+        sums = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(
+            inputs / scales, 1 / 63, 64, self._packed
+        )
         return torch.addcmul(self.bias, sums, scales, out=sums)
