@@ -46,10 +46,8 @@ def main(source: Path, model: str, untrained: bool, citations: int, only_on_gpu:
         click.echo("Skipped: there is no GPU.")
         return
     if untrained:
-        outputs, plain = (
-            Outputs.of(vocabulary.ids, Counter(), vocabulary),
-            open_encoder(model, vocabulary.ids, None),
-        )
+        outputs = Outputs.of(vocabulary.ids, Counter(), vocabulary)
+        plain = open_encoder(model, vocabulary.ids, None)
     else:
         outputs, plain = Outputs.read(Path(model, OUTPUTS)), open_classifier(model)
     ours = EncoderIndexer(plain.copy(), outputs)

@@ -72,10 +72,8 @@ def test_a_classifier_from_elsewhere_can_be_calibrated_unchanged(train, tmp_path
     assert train(map(world.citation, range(1000)), *options).exit_code == 0
     assert torch.equal(plain_logits(base), plain_logits(tmp_path / "model"))
     predictions = load_indexer(str(tmp_path / "model")).predict(TEXTS)
-    before, after = (
-        plain_logits(base).sigmoid()[:, 2].mean(),
-        mean(t.get(world.FEVERS, 0) for t in predictions),
-    )
+    before = plain_logits(base).sigmoid()[:, 2].mean()
+    after = mean(t.get(world.FEVERS, 0) for t in predictions)
     # No citation has this heading.
     assert after < before / 2
 

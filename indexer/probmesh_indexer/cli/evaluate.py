@@ -159,10 +159,8 @@ class _Sets:
     def draw(self, arguments: Sequence[str], purpose: str) -> "Sample":
         from probmesh_indexer.training.sample import draw_sample
 
-        selection, path = (
-            Selection(self.vocabulary, self.include_automated),
-            self.folder / f"{purpose}.sqlite",
-        )
+        selection = Selection(self.vocabulary, self.include_automated)
+        path = self.folder / f"{purpose}.sqlite"
         reserved = {"also in another set": self.taken}
         sample = draw_sample(
             path, self.reader.records(sources_of(arguments)), selection, self.limit, reserved=reserved

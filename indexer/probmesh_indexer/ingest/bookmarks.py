@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
+from importlib.metadata import version
 
 from probmesh_indexer.ingest.ledger import Ledger
 from probmesh_indexer.patience import patiently
@@ -17,6 +18,7 @@ _SAVE_EVERY_S = 3.0
 class Bookmark:
     loaded: int = 0  # parcels, with no reject among them
     parcels: int | None = None  # in the whole source
+    release: str = ""  # another may cut a file into other parcels
 
     @property
     def is_finished(self) -> bool:
@@ -40,11 +42,14 @@ class Bookmarks:
         }
         notes = ledger.read(list(self._subjects.values()), Bookmark)
         self._saved = {place: notes[subject] for place, subject in self._subjects.items() if subject in notes}
-        self._marks = dict(self._saved)
+        self._start = Bookmark(release=version("probmesh"))
+        self._marks = {
+            p: m for p, m in self._saved.items() if m.is_finished or m.release == self._start.release
+        }
         self._unsaved, self._saved_at = set[int](), time.monotonic()
 
     def __getitem__(self, place: int) -> Bookmark:
-        return self._marks.get(place, Bookmark())
+        return self._marks.get(place, self._start)
 
     def note_end(self, place: int, parcels: int) -> None:
         self._set(place, replace(self[place], parcels=parcels))

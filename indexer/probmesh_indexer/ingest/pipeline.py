@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from probmesh.engine.connection import Connection
-from probmesh.errors import InputError
+from probmesh.errors import InputError, Outage
 from probmesh.index.catalog import StoredIndex, record_models
 from probmesh_indexer.citation import Reject
 from probmesh_indexer.ingest.bookmarks import Bookmarks
@@ -96,4 +96,8 @@ def finish(connection: Connection, job: Job, summary: Summary) -> int:
 
 def refresh(connection: Connection, index: StoredIndex) -> None:
     with connection.errors():
-        connection.client.indices.refresh(index=index.concrete_name)
+        shards = connection.client.indices.refresh(index=index.concrete_name)["_shards"]
+    if shards["failed"]:
+        raise Outage(
+            f"{shards['failed']} shards of {index.concrete_name} did not make their writes searchable"
+        )

@@ -76,22 +76,21 @@ class Rebuild:
     def run(self) -> Summary:
         if self._copied:
             self._observer.tell("Going on from where an earlier rebuild stopped.")
-        while self._copy_new_writes() > _LAST_PASS_WRITES:
+        while self._copy_new_writes("global_checkpoint") > _LAST_PASS_WRITES:
             pass
         with self._loads_shut_out():
-            self._copy_new_writes()
+            # No write is under way now, and the checkpoint may lag behind the last ones.
+            self._copy_new_writes("max_seq_no")
             patiently(self._check_count)
             finish(self._connection, self._job, self._summary)
             patiently(partial(generations.promote, self._connection, self._old, self._job.index))
         self._ledger.erase(self._subject)
         return self._summary
 
-    def _copy_new_writes(self) -> int:
-        ends, under_way, saved_at = (
-            patiently(self._searchable_writes),
-            deque[tuple[str, int]](),
-            time.monotonic(),
-        )
+    def _copy_new_writes(self, up_to: str) -> int:
+        ends = patiently(partial(self._searchable_writes, up_to))
+        under_way = deque[tuple[str, int]]()
+        saved_at = time.monotonic()
         starts = {shard: self._copied.get(shard, 0) for shard in ends}
 
         def key_batches() -> Iterator[list[str]]:
@@ -111,11 +110,11 @@ class Rebuild:
                 saved_at = time.monotonic()
         return sum(ends.values()) - sum(starts.values())
 
-    def _searchable_writes(self) -> dict[str, int]:
+    def _searchable_writes(self, up_to: str) -> dict[str, int]:
         """For each shard, how many of its writes every copy of it can now find."""
         shards = self._stats(self._old, level="shards")["shards"]
         ends = {
-            shard: 1 + copy["seq_no"]["global_checkpoint"]
+            shard: 1 + copy["seq_no"][up_to]
             for shard, copies in shards.items()
             for copy in copies
             if copy["routing"]["primary"]

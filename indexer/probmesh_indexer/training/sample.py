@@ -134,12 +134,10 @@ def _new_table(path: Path) -> Iterator[sqlite3.Connection]:
 
 class _Draw:
     def __init__(self, database: sqlite3.Connection, limit: int, per_heading: int, left_out: Counter[str]):
-        self._database, self._limit, self._per_heading, self._left_out = (
-            database,
-            limit,
-            per_heading,
-            left_out,
-        )
+        self._database = database
+        self._limit = limit
+        self._per_heading = per_heading
+        self._left_out = left_out
         self._highest = 1 << 8 * _LOT_BYTES
         self._added_since_trim = -limit
         # Each heading's lowest lots, negated so that the heap yields the highest.

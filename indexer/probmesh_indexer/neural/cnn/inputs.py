@@ -65,11 +65,9 @@ def learn_pieces(texts: Iterable[Text], size: int) -> bytes:
 
 class Inputs:
     def __init__(self, pieces: bytes, metadata: Metadata, settings: Cnn) -> None:
-        self.pieces, self.metadata, self._settings = (
-            SentencePieceProcessor(model_proto=pieces),
-            metadata,
-            settings,
-        )
+        self.pieces = SentencePieceProcessor(model_proto=pieces)
+        self.metadata = metadata
+        self._settings = settings
         self._journals = {journal: place for place, journal in enumerate(metadata.journals, start=1)}
 
     def of(self, texts: Sequence[Text]) -> dict[str, torch.Tensor]:

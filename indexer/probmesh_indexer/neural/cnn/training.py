@@ -120,10 +120,8 @@ class _Teacher:
 
         network.output.load_state_dict({"bias": base_logits}, strict=False)
         optimizer = torch.optim.Adam(network.parameters(), self._settings.learning_rate, fused=True)
-        learner, score = (
-            Learner(network, self._settings.hide_metadata),
-            partial(self._score, network, targets),
-        )
+        learner = Learner(network, self._settings.hide_metadata)
+        score = partial(self._score, network, targets)
         fit(Course(name, learner, optimizer, plan, collate, score), self._job, self._settings)
 
     def check(self, network: Network, targets: Targets) -> Iterator[tuple[torch.Tensor, Batch, list[Truth]]]:

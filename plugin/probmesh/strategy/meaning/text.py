@@ -101,10 +101,8 @@ def pattern_part(fields: frozenset[Words], pattern: Pattern, wording: str) -> Pa
     if fields >= MULTI_PURPOSE:
         place, needs = "any field" if fields == ALL_FIELDS else "text and subject words", {Words.ABSTRACT}
     else:
-        place, needs = (
-            "/".join(_FIELD_NAMES.get(f, f) for f in Words if f in fields),
-            _MAY_BE_LACKING & fields,
-        )
+        place = "/".join(_FIELD_NAMES.get(f, f) for f in Words if f in fields)
+        needs = _MAY_BE_LACKING & fields
     return Part(Text(fields, pattern), wording, frozenset(needs), place)
 
 
