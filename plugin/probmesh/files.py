@@ -23,7 +23,7 @@ def reading(name: object) -> Iterator[None]:
         raise InputError(
             f"{name}: not UTF-8 text; save it again as plain text in the UTF-8 encoding"
         ) from error
-    except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
+    except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:  # type: ignore[misc]
         raise InputError(f"{name}: the gzip file is damaged or cut short") from error
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from error

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 from lxml import etree
 
@@ -37,8 +38,7 @@ class _Children(dict[str, Element]):
 def _children(*elements: Element) -> _Children:
     children = _Children()
     for element in elements:
-        # A slice makes all its items in one call.
-        for child in element[::-1]:
+        for child in element.iterchildren(reversed=True):
             children[child.tag] = child
     return children
 
@@ -64,10 +64,10 @@ def citation_of(record: Element, nlm_file: str) -> Citation:
     journal = _children(article["Journal"], medline["Book"], medline["MedlineJournalInfo"])
     issue = _children(medline["Book"], journal["JournalIssue"])
     pubmed = _children(parts["PubmedData"], parts["PubmedBookData"])
-    history = {kind: _date(own) for own in pubmed["History"][:] if (kind := own.get("PubStatus")) in _HISTORY}
+    history = {kind: _date(own) for own in pubmed["History"] if (kind := own.get("PubStatus")) in _HISTORY}
     created = history.get("entrez") or _date(medline["DateCreated"]) or history.get("pubmed", "")
     identifiers = {entry.get("EIdType"): entry for entry in article.all("ELocationID")}
-    identifiers |= {entry.get("IdType"): entry for entry in pubmed["ArticleIdList"][:]}
+    identifiers |= {entry.get("IdType"): entry for entry in pubmed["ArticleIdList"]}
     published, electronic = _date(issue["PubDate"]), _date(article["ArticleDate"])
     published = published or electronic
     publication_types = _texts(article_element.iter("PublicationType"))
@@ -144,7 +144,9 @@ def _abstract(abstract: Element) -> str:
 
 
 def _date(element: Element) -> str:
-    return "" if element is _NOTHING else _iso_date(*[(child.tag, child.text) for child in element[:3]])
+    return (
+        "" if element is _NOTHING else _iso_date(*[(child.tag, child.text) for child in islice(element, 3)])
+    )
 
 
 @lru_cache(maxsize=1 << 15)
@@ -160,8 +162,8 @@ def _iso_date(*children: tuple[str, str | None]) -> str:
 def _people(people: Element) -> tuple[str, ...]:
     """Names as `Family, Given`, which keeps what reference managers need."""
     names = []
-    for person in people[:]:
-        parts = {child.tag: child for child in person[:]}
+    for person in people:
+        parts = {child.tag: child for child in person}
         given = parts["ForeName"] if "ForeName" in parts else parts.get("Initials")
         name = ", ".join(filter(None, map(text_of, (parts.get("LastName"), given, parts.get("Suffix")))))
         names.append(name or text_of(parts.get("CollectiveName")))
@@ -187,7 +189,7 @@ def _headings(headings: Element) -> tuple[Heading, ...]:
 def _heading(written: bytes) -> Heading:
     element = parse(written + _HEADING_END)
     descriptor = _children(element)["DescriptorName"]
-    qualifiers = [Subheading(_identifier(q), _is_major(q)) for q in element[:] if q.tag == "QualifierName"]
+    qualifiers = [Subheading(_identifier(q), _is_major(q)) for q in element if q.tag == "QualifierName"]
     return Heading(_identifier(descriptor), _is_major(descriptor), tuple(qualifiers), text_of(descriptor))
 
 
