@@ -31,6 +31,7 @@ def home():
             if name.startswith("PROBMESH_") and not name.startswith("PROBMESH_TEST_"):
                 patch.delenv(name)
         patch.setenv("PROBMESH_HOME", str(folder))
+        patch.setenv("PROBMESH_PATIENCE", "240")
         yield folder
     LocalEngine(folder).stop()
     shutil.rmtree(folder)

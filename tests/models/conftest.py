@@ -67,7 +67,7 @@ def encoder(tmp_path_factory):
 def neural(tmp_path_factory, mesh_model, vocabulary_file, encoder):
     """The folder of a small model of each neural kind, trained when it is first asked for."""
     folder = tmp_path_factory.mktemp("neural")
-    source = world.write_citations(folder / "a.jsonl", map(world.citation, range(600)))
+    source = world.write_citations(folder / "a.jsonl", map(world.citation, range(3001, 4201, 2)))
 
     @cache
     def trained(name):

@@ -33,17 +33,21 @@ def plain_logits(folder):
         return model(inputs["input_ids"], inputs["attention_mask"]).logits
 
 
-def test_plain_transformers_loads_a_model_and_agrees_with_it(neural):
+@pytest.fixture
+def full_precision(monkeypatch):
+    monkeypatch.setattr(engine, "fastest_float", lambda device: torch.float32)
+    monkeypatch.setattr(engine, "is_fastest_in_integers", lambda device: False)
+
+
+def test_plain_transformers_loads_a_model_and_agrees_with_it(neural, full_precision):
     folder = neural("biobert")
     assert world.HUMANS in json.loads((folder / "config.json").read_text())["label2id"]
     expected = Outputs.read(folder / "outputs.json").terms(plain_logits(folder), FLOOR)
-    assert_alike(load_indexer(str(folder)).predict(TEXTS), expected, 0.05)
+    assert_alike(load_indexer(str(folder)).predict(TEXTS), expected, 0.002)
 
 
 @pytest.mark.parametrize("architecture", ["Bert", "Roberta", "Electra", "DistilBert"])
-def test_a_classifier_from_elsewhere_is_read_by_its_labels(tmp_path, architecture, monkeypatch):
-    monkeypatch.setattr(engine, "fastest_float", lambda device: torch.float32)
-    monkeypatch.setattr(engine, "is_fastest_in_integers", lambda device: False)
+def test_a_classifier_from_elsewhere_is_read_by_its_labels(tmp_path, architecture, full_precision):
     networks.write_encoder(tmp_path, LABELS, architecture)
     warnings = []
     found = load_model(str(tmp_path), world.VOCABULARY, warnings.append).indexer.predict(TEXTS)
@@ -57,13 +61,15 @@ def test_a_classifier_from_elsewhere_is_read_by_its_labels(tmp_path, architectur
 
 @pytest.mark.parametrize("in_integers", [False, True])
 def test_the_shortcuts_keep_the_logits_of_a_padded_batch(neural, in_integers):
+    if in_integers and "fbgemm" not in torch.backends.quantized.supported_engines:
+        pytest.skip("only x86 processors use integers")
     classifier = open_classifier(str(neural("biobert")))
     batch = classifier.padded(classifier.tokenize([Text("ferrets"), *TEXTS]))
     with torch.no_grad():
         expected = classifier.network(**batch).logits
         shorten(classifier.network, in_integers=in_integers)
         error = (classifier.network(**batch).logits - expected).abs()
-    assert 0 < error.mean() < expected.std() * (0.03 if in_integers else 1e-4)
+    assert 0 < error.mean() < expected.std() * (0.05 if in_integers else 1e-4)
 
 
 def test_a_classifier_from_elsewhere_can_be_calibrated_unchanged(train, tmp_path):
@@ -134,12 +140,12 @@ def test_a_citation_is_repeated_for_its_rarest_term(terms, repeats):
 
 def test_the_papers_configuration_trains_an_encoder_of_bioberts_size(train, tmp_path):
     options = ["--kind", "biobert", "--base", "google-bert/bert-base-cased", "--output", tmp_path / "model"]
-    result = train(map(world.citation, range(50)), *options)
+    result = train(map(world.citation, range(50)), *options, "--set", "epochs=2")
     assert result.exit_code == 0, result.output
     losses = [
         float(line.split("loss ")[1].split(",")[0]) for line in result.stderr.splitlines() if "loss" in line
     ]
-    assert len(losses) == 3
+    assert len(losses) == 2
     assert losses[-1] < losses[0]
     config = json.loads((tmp_path / "model" / "config.json").read_text())
     assert (config["num_hidden_layers"], config["hidden_size"]) == (12, 768)

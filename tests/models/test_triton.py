@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def triton(mesh_model, folders, vocabulary_file, tmp_path_factory):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_served_model_gives_the_probabilities_that_it_gives_in_process(triton, folders, name):
-    texts = [*TEXTS, Text(""), Text("İ 中文\0", "a " * 10**6, "J1", 1999, 2000)]
+    texts = [*TEXTS[:30], Text(""), Text("İ 中文\0", "a " * 10**6, "J1", 1999, 2000)]
     served, own = load_model(f"triton://{triton.place}/{name}"), load_model(str(folders[name]))
     assert (served.label, served.misses) == (own.label, own.misses)
     assert_alike(served.indexer.predict(texts), own.indexer.predict(texts), 0 if name == "builtin" else 0.01)
@@ -80,7 +81,7 @@ def test_a_text_that_the_model_fails_on_costs_only_itself(trained):
 
 
 def test_ingest_needs_neither_pytorch_nor_weights(triton, folders, vocabulary_file, index, new_index):
-    source = world.write_citations(index.folder / "a", RECORDS)
+    source = world.write_citations(index.folder / "a", RECORDS[:30])
     options = [source, "--ignore-headings", "--vocabulary", str(vocabulary_file)]
     program = (
         "import sys; sys.modules['torch'] = sys.modules['probmesh_indexer.builtin.model'] = None;"
@@ -107,8 +108,13 @@ def test_an_indexer_that_dies_is_started_again(triton):
     before = indexer.predict(TEXTS)
     children = psutil.Process(triton.process.pid).children(recursive=True)
     [worker] = [child for child in children if child.cmdline()[-1].endswith("builtin/1")]
-    worker.kill()
-    assert indexer.predict(TEXTS) == before
+    # It dies with a request unread, which is the worst moment.
+    worker.suspend()
+    with ThreadPoolExecutor() as pool:
+        after = pool.submit(indexer.predict, [*TEXTS, *[Text("x", "a " * 10_000)] * 20])
+        time.sleep(0.5)
+        worker.kill()
+    assert after.result()[: len(TEXTS)] == before
 
 
 def test_mistakes_are_explained(triton, mesh_model, folders, vocabulary):

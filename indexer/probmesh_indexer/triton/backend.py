@@ -7,6 +7,7 @@ PROBMESH_PYTHON is the command for a Python that has probmesh.
 import json
 import os
 import shlex
+import signal
 import subprocess
 from itertools import islice
 from pathlib import Path
@@ -24,6 +25,8 @@ class TritonPythonModel:
         python = shlex.split(os.environ.get("PROBMESH_PYTHON", "python3"))
         self._command = [*python, "-P", "-m", "probmesh_indexer.triton.worker", str(folder)]
         self._environment = os.environ | {"CUDA_VISIBLE_DEVICES": _device(arguments)}
+        # Or a write to a worker that has just died would end this process, and Triton with it.
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
         self._start()
 
     def execute(self, requests: list[Any]) -> list[Any]:
