@@ -34,7 +34,9 @@ from probmesh_indexer.indexer import Text
 from probmesh_indexer.ingest.documents import Documents
 from probmesh_indexer.ingest.merge import Entry
 from probmesh_indexer.models import load_indexer
-from probmesh_indexer.readers import read_records
+from probmesh_indexer.readers import read_parcels, read_records
+from probmesh_indexer.readers.parcels import Parcel
+from probmesh_indexer.workers import map_batches
 
 INDEX = "benchmark-ingest"
 # The later stages are timed on every tenth citation.
@@ -44,6 +46,10 @@ EVERY = 10
 def timed(work: Callable[[], Iterable]) -> tuple[list, float]:
     started = time.process_time()
     return list(work()), time.process_time() - started
+
+
+def count_records(parcel: Parcel) -> int:
+    return sum(1 for _ in parcel.records())
 
 
 def stage_seconds(path: Path) -> dict[str, float]:
@@ -56,6 +62,11 @@ def stage_seconds(path: Path) -> dict[str, float]:
         f"{path.name}: {len(kept):,} records read at {len(kept) / reading:,.0f} a second; pubmed_parser "
         f"{len(peer) / peer_seconds:,.0f}, so {peer_seconds / reading:.1f} times as fast"
     )
+    started = time.perf_counter()
+    with path.open("rb") as raw:
+        count = sum(map_batches(count_records, read_parcels(raw, path.name), os.cpu_count() or 1))
+    clock = time.perf_counter() - started
+    click.echo(f"  on all cores {count / clock:,.0f} a second, so {peer_seconds / clock:.1f} times as fast")
     entries = [Entry.of(record) for record in kept if isinstance(record, Citation)]
     indexer, documents = load_indexer(), Documents(Profile(), packaged_vocabulary())
     indexer.predict([Text("")])

@@ -66,9 +66,7 @@ class Report:
         if origins := [f"{count:,} {_ORIGINS[origin]}" for origin, count in summary.origins.most_common()]:
             note(f"Indexed {', '.join(origins)}.")
         _warn_of_headings(summary.unplaced_headings, index, "exploding a broader heading misses them")
-        _warn_of_headings(
-            summary.unknown_headings, index, "only their words can be searched, with .hw. or .mp."
-        )
+        _warn_of_headings(summary.unknown_headings, index, "only searches for heading words find them")
         if self._rejected:
             note(f"What was not loaded is in {self._rejects}, with the reasons.")
         if self._unreadable:
