@@ -58,7 +58,7 @@ def main(source: Path, triton: str | None, annif: str | None, citations: int) ->
         for workers in sorted({1, os.cpu_count() or 1})
     }
     if triton:
-        commands["probmesh on Triton"] = lambda f: [*predict, "1", "--model", triton, f / "citations.jsonl"]
+        commands["probmesh on Triton"] = lambda f: [*predict, "2", "--model", triton, f / "citations.jsonl"]
     if annif:
         commands["Annif"] = lambda folder: [*shlex.split(annif), folder]
     click.echo(f"{len(texts):,} citations      start-up (s)   per CPU second   without start-up   per second")

@@ -11,9 +11,9 @@ from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.models import BUILTIN, folder_of, is_neural
 
 WEIGHTS, VOCABULARY = "weights", "vocabulary.zip"
-MAX_BATCH = 128
 NAME = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
 
+_MAX_BATCH = 128
 _CONFIG_FILE = "config.pbtxt"
 _FIRST_LINE = "# A probmesh indexer, in format version 1.\n"
 _CONFIG = """backend: "python"
@@ -31,14 +31,16 @@ output [
   { name: "error", data_type: TYPE_STRING, dims: [1] },
   { name: "model", data_type: TYPE_STRING, dims: [1] }
 ]
-dynamic_batching { max_queue_delay_microseconds: 2000 }
+dynamic_batching { max_queue_delay_microseconds: 2000, preferred_batch_size: [%d] }
 instance_group [ { kind: %s, count: %d } ]
 """
 
 
 def config(*, on_gpu: bool, instances: int) -> str:
     """KIND_AUTO puts the instances on each GPU, and with none on the processor."""
-    return _FIRST_LINE + _CONFIG % (MAX_BATCH, "KIND_AUTO" if on_gpu else "KIND_CPU", instances)
+    # The built-in model gains nothing from larger batches, which would leave its other instances idle.
+    batch, kind = (_MAX_BATCH, "KIND_AUTO") if on_gpu else (32, "KIND_CPU")
+    return _FIRST_LINE + _CONFIG % (_MAX_BATCH, batch, kind, instances)
 
 
 def build(output: Path, models: Mapping[str, str], vocabulary: Vocabulary, builtin_instances: int) -> None:
