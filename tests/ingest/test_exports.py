@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -178,6 +179,14 @@ def test_a_record_that_is_cut_short_is_not_loaded(read, text):
 def test_a_publishers_tags_are_not_text(read, text):
     [citation] = read(text.replace("a stroke", "<i>E. coli</i> at CO<inf>2</inf> <5 or >b"))
     assert citation.title == "Falls after E. coli at CO2 <5 or >b"
+
+
+def test_a_row_number_is_no_identifier(read):
+    assert read("id,origin,title\n7,Embase,One\n")[0].id.startswith("text:")
+
+
+def test_cochrane_lists_subheadings_in_brackets():
+    assert written_headings(["Stroke [prevention & control, *therapy]"]) == (replace(STROKE, id=""),)
 
 
 def test_bad_rows_are_rejected_and_the_rest_are_read(read):

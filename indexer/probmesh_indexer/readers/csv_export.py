@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from probmesh.errors import InputError
+from probmesh.index.fields import Origin
 from probmesh.references.identifiers import doi_in, pmid_of, unformatted
 from probmesh.references.table import HEADER_WITHIN, Header, Row, find_header, read_rows
 from probmesh_indexer.citation import Citation, Record, Reject
@@ -82,7 +83,7 @@ def _citation(row: Row) -> Citation:
     dates = [free_form_date(date) for date in (text("year"), text("date"), cited.get("date", ""))]
     citation = Citation(
         # Only a table that probmesh wrote has an `id` that is more than a row number.
-        id=text("id") if "origin" in row.cells else "",
+        id=text("id") if text("origin") in tuple(Origin) else "",
         pmid=_pmid(row),
         title=without_markup(text("title")),
         abstract=without_markup(text("abstract")),
@@ -102,7 +103,7 @@ def _citation(row: Row) -> Citation:
         # A spreadsheet may have put the day or the month first, and nothing tells which.
         date_created=created if len(created := free_form_date(text("created"))) > len("2020") else "",
     )
-    headings = () if text("origin") == "predicted" else items("headings")
+    headings = () if text("origin") == Origin.PREDICTED else items("headings")
     return with_keyword_headings(citation, (*headings, *citation.keywords))
 
 

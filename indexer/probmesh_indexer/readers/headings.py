@@ -9,7 +9,7 @@ from probmesh.vocabulary import Vocabulary
 from probmesh.vocabulary.qualifiers import Qualifier, find_qualifier, find_successor
 from probmesh_indexer.citation import KEYWORDS, Citation, Heading, Subheading
 
-_BRACKETS = re.compile(r"(.*?) *\[([^\[\]]*)\]")
+_BRACKETS = re.compile(r"(.*)\[([^\[\]]*)\]")
 
 
 def written_headings(texts: Iterable[str], *, stars_pairs: bool = False) -> tuple[Heading, ...]:
@@ -29,7 +29,7 @@ def written_headings(texts: Iterable[str], *, stars_pairs: bool = False) -> tupl
 def _heading(text: str) -> Heading:
     # Ovid spells a subheading's code out in brackets, and Cochrane lists the subheadings there.
     if (brackets := _BRACKETS.fullmatch(text)) and all(map(_qualifier, listed := brackets[2].split(","))):
-        text = "/".join([brackets[1].rpartition("/")[0] or brackets[1], *listed])
+        text = "/".join([brackets[1].rpartition("/")[0] or brackets[1].rstrip(), *listed])
     # A keyword may hold a slash too, as HIV/AIDS does.
     name, *parts = text.strip(" /").split("/")
     qualifiers: list[Subheading] = []
