@@ -1,5 +1,6 @@
 """A citation as every reader delivers it. The field names are those of the JSON Lines format."""
 
+import re
 from dataclasses import dataclass, field
 
 from probmesh.index.terms import PLAIN, Aspect
@@ -116,6 +117,10 @@ class Citation:
         if self.indexing_method:
             return self.indexing_method in ("Manual", "Curated")
         return max(self.year or 0, self.year_completed or 0) <= HUMAN_INDEXING_ENDED
+
+    @property
+    def first_page(self) -> str:
+        return re.split(r"\W", self.pages)[0]
 
     @property
     def year_completed(self) -> int | None:

@@ -7,11 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from isal import igzip, isal_zlib
-
 from probmesh.errors import InputError
 
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 @contextmanager
@@ -23,12 +21,19 @@ def reading(name: object) -> Iterator[None]:
         raise InputError(
             f"{name}: not UTF-8 text; save it again as plain text in the UTF-8 encoding"
         ) from error
-    except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:  # type: ignore[misc]
+    except _gzip_errors() as error:
         raise InputError(f"{name}: the gzip file is damaged or cut short") from error
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from error
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
+
+
+def _gzip_errors() -> tuple[type[Exception], ...]:
+    # A search reads no gzip, and should not wait for this import.
+    from isal import igzip, isal_zlib
+
+    return EOFError, cast(type[Exception], isal_zlib.error), igzip.BadGzipFile
 
 
 def read_text(path: Path, most_characters: int = -1) -> str:
@@ -43,7 +48,9 @@ def read_text(path: Path, most_characters: int = -1) -> str:
 
 def open_decompressed(raw: io.BufferedReader) -> io.BufferedReader:
     """The content, plain or gzip. Its `peek` gives a whole buffer, even from a pipe."""
-    content = igzip.IGzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+    from isal import igzip
+
+    content = igzip.IGzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
     return io.BufferedReader(cast(io.RawIOBase, content), 1 << 17)
 
 

@@ -7,11 +7,9 @@ from functools import partial
 from hashlib import sha256
 from importlib.metadata import version
 
-from probmesh_indexer.ingest.ledger import Ledger
+from probmesh_indexer.ingest.ledger import SAVE_EVERY_S, Ledger
 from probmesh_indexer.patience import patiently
 from probmesh_indexer.sources.source import Source
-
-_SAVE_EVERY_S = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +55,7 @@ class Bookmarks:
     def note_loaded(self, place: int, parcel: int) -> None:
         if parcel == self[place].loaded + 1:
             self._set(place, replace(self[place], loaded=parcel))
-        if time.monotonic() - self._saved_at > _SAVE_EVERY_S:
+        if time.monotonic() - self._saved_at > SAVE_EVERY_S:
             self._save(self._unsaved)
 
     def close(self) -> None:

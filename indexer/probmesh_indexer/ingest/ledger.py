@@ -11,6 +11,8 @@ from probmesh_indexer.indexer import batches
 
 T = TypeVar("T")
 
+SAVE_EVERY_S = 3.0
+
 
 class Ledger:
     def __init__(self, connection: Connection, index: StoredIndex) -> None:

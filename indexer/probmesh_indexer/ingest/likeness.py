@@ -1,6 +1,5 @@
 """Whether two records are of one study. In doubt they are not, since a duplicate costs less than a loss."""
 
-import re
 from itertools import product
 
 from rapidfuzz import fuzz
@@ -23,7 +22,7 @@ def is_same_study(one: Citation, other: Citation) -> bool:
         return any(ours == theirs for ours, theirs in pairs)
     # At 100, one title has all the words of the other.
     likeness = max(fuzz.token_set_ratio(*pair) for pair in pairs)
-    first_pages = {re.split(r"\W", citation.pages)[0].lower() for citation in (one, other) if citation.pages}
+    first_pages = {citation.first_page.lower() for citation in (one, other) if citation.pages}
     return likeness >= (_RESPELLED if len(first_pages) < 2 else 100)
 
 

@@ -16,7 +16,7 @@ from probmesh.errors import EngineError, Outage
 from probmesh.index import generations
 from probmesh.index.catalog import StoredIndex
 from probmesh_indexer.citation import Reject
-from probmesh_indexer.ingest.ledger import Ledger
+from probmesh_indexer.ingest.ledger import SAVE_EVERY_S, Ledger
 from probmesh_indexer.ingest.merge import Entry, State, Versions
 from probmesh_indexer.ingest.pipeline import Observer, finish, refresh, tally
 from probmesh_indexer.ingest.store import Store
@@ -105,7 +105,7 @@ class Rebuild:
             for reject in result.rejects:
                 self._observer.reject(reject)
             shard, self._copied[shard] = under_way.popleft()
-            if time.monotonic() - saved_at > 3:
+            if time.monotonic() - saved_at > SAVE_EVERY_S:
                 patiently(partial(self._ledger.write, self._subject, _Cursors(self._copied)))
                 saved_at = time.monotonic()
         return sum(ends.values()) - sum(starts.values())

@@ -18,8 +18,14 @@ _INLINE_TAG = re.compile(r'</?(?:i|b|em|strong|sub|sup|inf|span)(?: \w+="[^"<>]*
 def text_identifier(citation: Citation) -> str:
     """The same for one study in each export of a database, and another for two letters of one title."""
     author = citation.authors[0].partition(",")[0] if citation.authors else ""
-    pages = re.split(r"\W", citation.pages)[0]
-    parts = [citation.title, author, str(citation.year), citation.journal, citation.volume, pages]
+    parts = [
+        citation.title,
+        author,
+        str(citation.year),
+        citation.journal,
+        citation.volume,
+        citation.first_page,
+    ]
     parts += [] if citation.title and author else [citation.abstract, citation.original_title]
     key = "\n".join(" ".join(words(part)) for part in parts)
     return _FROM_TEXT + blake2b(key.encode(), digest_size=10).hexdigest()

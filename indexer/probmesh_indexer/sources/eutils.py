@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import partial
 from io import BytesIO
@@ -20,7 +20,7 @@ from probmesh_indexer.indexer import batches
 from probmesh_indexer.patience import patiently
 from probmesh_indexer.readers.parcels import Parcel, Parsed
 from probmesh_indexer.readers.xml_parcels import split_pubmed_xml
-from probmesh_indexer.sources.source import Source
+from probmesh_indexer.sources.source import Source, Tell
 from probmesh_indexer.sources.web import fetch, url_of
 
 # PubMed lists no more of a search than this, so a larger one is split by date.
@@ -32,8 +32,6 @@ _NOTICE = (
     "Citations are courtesy of the U.S. National Library of Medicine, and abstracts may be under copyright. "
     "See https://www.ncbi.nlm.nih.gov/About/disclaimer.html"
 )
-
-Tell = Callable[[str], object]
 
 
 def query_source(query: str, tell: Tell) -> Source:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
@@ -12,7 +12,7 @@ from probmesh.errors import InputError
 from probmesh.files import reading
 from probmesh_indexer.readers.formats import OnBytes, read_parcels
 from probmesh_indexer.readers.parcels import Parcel
-from probmesh_indexer.sources.source import Source
+from probmesh_indexer.sources.source import Source, Tell
 
 REMOTE = re.compile(r"(pubmed|pmids|nlm):(.*)", re.S)
 REJECTS_PREFIX = "rejects-"
@@ -21,8 +21,6 @@ REJECTS_PREFIX = "rejects-"
 _NO_CITATIONS = re.compile(
     rf".*\.md5|.*_stats\.html|readme.*|desktop\.ini|thumbs\.db|{REJECTS_PREFIX}.*\.jsonl", re.I
 )
-
-Tell = Callable[[str], object]
 
 
 def find_sources(arguments: Sequence[str], tell: Tell) -> list[Source]:

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO, cast
 
 from probmesh.errors import InputError
-from probmesh.files import home_folder, reading, writing
+from probmesh.files import GZIP_MAGIC, home_folder, reading, writing
 from probmesh_indexer.patience import patiently
 from probmesh_indexer.readers.formats import OnBytes, read_parcels
 from probmesh_indexer.readers.parcels import Parcel
@@ -61,7 +61,7 @@ def current_mesh() -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         content = patiently(partial(fetch, folder + path.name))
         # NLM answers for a missing file with a web page, and the status 200.
-        if not content.startswith(b"\x1f\x8b"):
+        if not content.startswith(GZIP_MAGIC):
             raise InputError(f"{folder}{path.name} is not a gzip file, so NLM may have moved it")
         with writing(path) as file:
             file.write(content)

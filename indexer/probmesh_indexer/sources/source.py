@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from probmesh_indexer.readers.formats import OnBytes
 from probmesh_indexer.readers.parcels import Parcel
 
+Tell = Callable[[str], object]
+
 
 @dataclass(frozen=True, slots=True)
 class Source:
