@@ -19,7 +19,8 @@ def default_index() -> str:
 class Misses:
     """How many true terms get no probability, for each unit of faint probability that others get.
 
-    The defaults are for probabilities of unknown quality, and lie above those of every model measured.
+    The defaults are for probabilities of unknown quality, and are at least about twice the shipped
+    model's. A weak model misses more pairs than they allow for.
     """
 
     headings: float = 2.5
