@@ -21,9 +21,10 @@ from probmesh.engine.address import Address
 from probmesh.engine.connection import Connection
 from probmesh.index import fields, mapping
 from probmesh.index.profile import Profile
+from probmesh.iteration import batches
 from probmesh.vocabulary import packaged_vocabulary
 from probmesh_indexer.citation import Citation
-from probmesh_indexer.indexer import Text, batches
+from probmesh_indexer.indexer import Text
 from probmesh_indexer.ingest.documents import Documents
 from probmesh_indexer.ingest.merge import Entry
 from probmesh_indexer.models import load_model
@@ -80,7 +81,7 @@ def main(sources: tuple[Path, ...], mesh_queries: Path, citations: int, address:
     trees = [query["tree"] for query in mesh_only(mesh_queries)]
     queried = set(re.findall(r"D\d+", json.dumps(trees)))
     profile = Profile(vocabulary=vocabulary.fingerprint, mesh_year=vocabulary.year)
-    documents, bodies, per_term = Documents(profile, vocabulary), [], []
+    documents, bodies, per_term = Documents(vocabulary), [], []
     for entry in tqdm(entries(sources), desc="predicting", mininterval=20):
         bodies.append(encoded(documents.of((entry,))))
         per_term.append(

@@ -27,7 +27,6 @@ from probmesh.cli.options import EXISTING_FILE
 from probmesh.engine.address import Address
 from probmesh.engine.connection import Connection
 from probmesh.engine.local import LocalEngine
-from probmesh.index.profile import Profile
 from probmesh.vocabulary import packaged_vocabulary
 from probmesh_indexer.citation import Citation
 from probmesh_indexer.indexer import Text
@@ -68,7 +67,7 @@ def stage_seconds(path: Path) -> dict[str, float]:
     clock = time.perf_counter() - started
     click.echo(f"  on all cores {count / clock:,.0f} a second, so {peer_seconds / clock:.1f} times as fast")
     entries = [Entry.of(record) for record in kept if isinstance(record, Citation)]
-    indexer, documents = load_indexer(), Documents(Profile(), packaged_vocabulary())
+    indexer, documents = load_indexer(), Documents(packaged_vocabulary())
     indexer.predict([Text("")])
     unindexed = [entry for entry in entries if entry.needs_model]
     found, predicting = timed(lambda: indexer.predict([Text.of(entry.citation) for entry in unindexed]))

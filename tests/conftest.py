@@ -71,7 +71,7 @@ def new_index(url, connection, tmp_path_factory):
 
     yield make
     for index in made:
-        parts = ",".join(f"{index.name}.{part}" for part in (1, 2, 3, "vocabulary", "progress"))
+        parts = ",".join(f"{index.name}.{part}" for part in (1, 2, 3, "vocabulary", "progress", "answers"))
         connection.client.indices.delete(index=parts, ignore_unavailable=True)
 
 

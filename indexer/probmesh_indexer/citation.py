@@ -10,6 +10,8 @@ MAX_ID_LENGTH = 128
 NLM_METHODS = ("Manual", "Curated", "Automated")
 # The indexing method of headings that were found among keywords, which mix MeSH with other words.
 KEYWORDS = "Keywords"
+# That of a citation with some answers from reviewers, whose other terms are a machine's.
+REVIEWED = "Reviewed"
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import TYPE_CHECKING, cast
 
 from probmesh.vocabulary import Vocabulary
@@ -21,6 +22,10 @@ class Completed:
         given = self.own.predict(texts)
         return list(map(self._joined, given, self.helper.attach(texts, given, self.own.covers)))
 
+    def is_own_row(self, figures: str) -> bool:
+        """A subtree goes with its root."""
+        return self.own.covers(figures.partition("\t")[0].replace("+", ""))
+
     def _joined(self, own: Prediction, attached: Prediction) -> Prediction:
         terms = {key: chance for key, chance in attached.items() if not self.own.covers(key)} | own
         # A major pair came from the helper, and may be likelier than a pair that did not.
@@ -33,7 +38,13 @@ def completed(model: Model, vocabulary: Vocabulary) -> Model:
         return model
     helper = load_model(BUILTIN, vocabulary)
     indexer = Completed(model.indexer, cast("BuiltinIndexer", helper.indexer))
-    return Model(indexer, f"{model.label} with {helper.label}", model.misses)
+
+    def term_figures() -> str:
+        own, helped = (one.term_figures().splitlines(keepends=True) for one in (model, helper))
+        rows = [*filter(indexer.is_own_row, own[1:]), *filterfalse(indexer.is_own_row, helped[1:])]
+        return "".join([own[0], *rows]) if own else ""
+
+    return Model(indexer, f"{model.label} with {helper.label}", model.misses, term_figures)
 
 
 def load_completed(name: str, vocabulary: Vocabulary, on_warning: Warn | None) -> Model:

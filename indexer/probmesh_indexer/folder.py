@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from probmesh.errors import ModelError
+from probmesh.files import read_text
 from probmesh_indexer.evaluation.figures import Figures
 
 MANIFEST, TERM_FIGURES, SEEN = "model.json", "validation.tsv", "seen.npy"
@@ -71,6 +72,10 @@ def read_header(folder: Path) -> Header:
 
 def read_manifest(folder: Path) -> Manifest:
     return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+
+
+def read_term_figures(folder: Path) -> str:
+    return read_text(folder / TERM_FIGURES) if (folder / TERM_FIGURES).exists() else ""
 
 
 def verify(folder: Path, manifest: Manifest) -> None:

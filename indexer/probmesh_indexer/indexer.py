@@ -1,9 +1,8 @@
 """The one interface that every MeSH indexer has."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import Protocol, TypeVar, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from probmesh.errors import ProbmeshError
 from probmesh_indexer.citation import Citation
@@ -18,7 +17,6 @@ DECIMALS = 4
 MAX_ABSTRACT_LENGTH = 20_000
 MAX_TITLE_LENGTH = 2_000
 
-T = TypeVar("T")
 Prediction = dict[str, float]
 
 
@@ -80,9 +78,3 @@ def predict_each(indexer: Indexer, texts: Sequence[Text]) -> list[Prediction | s
             return [f"the model failed on it: {error!r}"]
         half = len(texts) // 2
         return predict_each(indexer, texts[:half]) + predict_each(indexer, texts[half:])
-
-
-def batches(items: Iterable[T], size: int = 64) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch

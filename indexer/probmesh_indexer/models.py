@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from warnings import warn
 
@@ -28,6 +29,7 @@ class Model:
     indexer: Indexer
     label: str  # the kind and a digest of the weights, such as `builtin 3fa9c1d2`
     misses: Misses
+    term_figures: Callable[[], str] = str  # as in its folder's validation.tsv, or nothing
 
 
 def load_indexer(name: str = BUILTIN, vocabulary: Vocabulary | None = None) -> Indexer:
@@ -101,7 +103,7 @@ def folder_of(name: str) -> Path:
 
 
 def _load_own(folder: Path, vocabulary: Vocabulary | None) -> Model:
-    from probmesh_indexer.folder import read_header, read_manifest, verify
+    from probmesh_indexer.folder import read_header, read_manifest, read_term_figures, verify
     from probmesh_indexer.misses import misses_of
 
     try:
@@ -119,7 +121,8 @@ def _load_own(folder: Path, vocabulary: Vocabulary | None) -> Model:
         manifest = read_manifest(folder)
         verify(folder, manifest)
         is_own = vocabulary is None or vocabulary.fingerprint == manifest.provenance.vocabulary_fingerprint
-        return Model(kind.load(folder, None if is_own else vocabulary), manifest.label, misses_of(manifest))
+        indexer = kind.load(folder, None if is_own else vocabulary)
+        return Model(indexer, manifest.label, misses_of(manifest), partial(read_term_figures, folder))
     except OSError as error:
         raise ModelError(f"cannot read the model in {folder}: {error.filename}: {error.strerror}") from error
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:

@@ -13,6 +13,10 @@ class EngineError(ProbmeshError):
     """The engine is out of reach, refused a request, or answered only in part."""
 
 
+class SignInError(EngineError):
+    """The engine wants credentials, or other ones."""
+
+
 class Outage(ProbmeshError):
     """A service is out of reach or too busy. The same request may succeed later."""
 
@@ -49,6 +53,7 @@ class StrategyError(InputError):
         self.column = column
         self.suggestions = suggestions
         self.advice = ""
+        self.unknown_name = ""  # if that is the problem
 
     def __str__(self) -> str:
         parts = [self.problem if self.line is None else f"line {self.line}: {self.problem}"]
@@ -59,4 +64,5 @@ class StrategyError(InputError):
             parts += [f"    {before}{after}", f"    {' ' * len(before)}^"]
         if self.suggestions:
             parts.append("Did you mean: " + "; ".join(self.suggestions))
-        return "\n".join(filter(None, [*parts, self.advice]))
+        remedy = "With --ignore-unknown, such a name matches nothing." * bool(self.unknown_name)
+        return "\n".join(filter(None, [*parts, self.advice, remedy]))

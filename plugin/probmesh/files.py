@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, TextIO, cast
 
 from probmesh.errors import InputError
 
@@ -36,10 +36,10 @@ def _gzip_errors() -> tuple[type[Exception], ...]:
     return EOFError, cast(type[Exception], isal_zlib.error), igzip.BadGzipFile
 
 
-def read_text(path: Path, most_characters: int = -1) -> str:
+def read_text(path: Path, most_characters: int = -1, errors: str = "strict") -> str:
     """The start of a UTF-8 file, or of standard input if the path is `-`."""
     source = os.dup(0) if str(path) == "-" else path
-    with reading(path), open(source, encoding="utf-8-sig") as file:  # noqa: PTH123
+    with reading(path), open(source, encoding="utf-8-sig", errors=errors) as file:  # noqa: PTH123
         text = file.read(most_characters)
         if "\0" in text:
             raise UnicodeError
@@ -72,6 +72,14 @@ def writing(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_text(path: Path, *, for_excel: bool = False) -> Iterator[TextIO]:
+    """Excel reads a file as UTF-8 only if it starts with a byte order mark."""
+    encoding = "utf-8-sig" if for_excel else "utf-8"
+    with writing(path) as file, io.TextIOWrapper(file, encoding, errors="replace", newline="") as stream:
+        yield stream
 
 
 def home_folder() -> Path:

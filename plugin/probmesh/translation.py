@@ -4,7 +4,7 @@ from probmesh.dsl.clauses import Query
 from probmesh.dsl.translator import Logic, Translator
 from probmesh.engine.flavours import Flavour
 from probmesh.index.profile import Profile
-from probmesh.strategy.reading import read_with_warnings
+from probmesh.strategy.reading import with_warnings_issued
 from probmesh.strategy.statement import Syntax
 from probmesh.vocabulary import Vocabulary, packaged_vocabulary
 
@@ -24,8 +24,6 @@ def translate(
 
     Raises StrategyError for what cannot be run, and issues a StrategyWarning for what deserves a look.
     """
-    vocabulary = vocabulary or packaged_vocabulary()
-    node = read_with_warnings(strategy, vocabulary, syntax=syntax, ignore_unknown=ignore_unknown).node
-    return Translator(vocabulary, profile or Profile(), Flavour(engine)).query(
-        node, Logic(logic), min_probability
-    )
+    translator = Translator(vocabulary or packaged_vocabulary(), profile or Profile(), Flavour(engine))
+    understood = with_warnings_issued(translator.read(strategy, syntax=syntax, ignore_unknown=ignore_unknown))
+    return translator.query(understood.node, Logic(logic), min_probability)

@@ -7,7 +7,7 @@ import pytest
 from probmesh.engine.address import Address
 from probmesh.index.catalog import open_index
 from probmesh_indexer.citation import Citation
-from probmesh_indexer.ingest.updater import Job
+from probmesh_indexer.ingest.job import Job
 from probmesh_indexer.ingest.writer import Writer
 from probmesh_indexer.readers.parcels import Parsed
 from tests.support.records import article, article_set, deletion, indexed, key, predicted

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from probmesh.index.profile import Profile
 from probmesh_indexer.citation import Citation, Deletion, Heading
 from probmesh_indexer.ingest.documents import Documents, versions_of
 from probmesh_indexer.ingest.merge import Entry, merge
@@ -78,7 +77,7 @@ def test_predictions_last_as_long_as_their_text():
 @given(st.lists(STATES, min_size=1, max_size=4))
 def test_a_document_holds_all_its_versions(vocabulary, states):
     versions = reduce(merge, states, ())
-    document = Documents(Profile(), vocabulary).of(versions)
+    document = Documents(vocabulary).of(versions)
     assert versions_of(msgspec.json.decode(msgspec.json.encode(document))) == versions
 
 

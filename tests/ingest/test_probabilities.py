@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from probmesh.index.features import Features
 from probmesh.index.terms import PLAIN
 from probmesh_indexer.citation import Citation, Heading, Subheading
-from probmesh_indexer.ingest.features import Features
 from probmesh_indexer.ingest.merge import Entry
 from probmesh_indexer.ingest.probabilities import term_probabilities
 from tests.support.records import key

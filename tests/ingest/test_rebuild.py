@@ -8,8 +8,8 @@ from probmesh.engine.address import Address
 from probmesh.index import generations
 from probmesh.index.catalog import open_index
 from probmesh_indexer.citation import Citation, Deletion
+from probmesh_indexer.ingest.job import Job
 from probmesh_indexer.ingest.rebuild import Rebuild
-from probmesh_indexer.ingest.updater import Job
 from probmesh_indexer.ingest.writer import Writer
 from probmesh_indexer.readers.parcels import Parsed
 from tests.support.records import TINY_VOCABULARY, article, article_set, deletion, predicted

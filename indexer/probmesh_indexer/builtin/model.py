@@ -9,6 +9,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from probmesh.index.terms import Aspect
+from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array, best
 from probmesh_indexer.builtin.archive import unpack
@@ -17,7 +18,7 @@ from probmesh_indexer.builtin.features import read_text
 from probmesh_indexer.builtin.ranker import Judge, Ranker
 from probmesh_indexer.builtin.stages import BATCH, HEADINGS, MAJOR_PAIRS, MAJORS, PAIRS, STAGES, Case
 from probmesh_indexer.builtin.thesaurus import QUALIFIER_IDS, build_thesaurus
-from probmesh_indexer.indexer import ASPECT_FLOOR, CEILING, DECIMALS, FLOOR, Prediction, Text, batches
+from probmesh_indexer.indexer import ASPECT_FLOOR, CEILING, DECIMALS, FLOOR, Prediction, Text
 
 WEIGHTS = "weights.npz"
 

@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 from scipy.special import expit
 
+from probmesh.iteration import batches
 from probmesh_indexer.arrays import Array, ranks, table
 from probmesh_indexer.builtin.context import shortlist
 from probmesh_indexer.builtin.evidence import Candidates, Proposer
@@ -14,7 +15,7 @@ from probmesh_indexer.builtin.features import Reading
 from probmesh_indexer.builtin.ranker import NO_QUALIFIER, Rows, Topics
 from probmesh_indexer.builtin.subheadings import propose_pairs
 from probmesh_indexer.evaluation.truth import Form
-from probmesh_indexer.indexer import ASPECT_FLOOR, Prediction, batches
+from probmesh_indexer.indexer import ASPECT_FLOOR, Prediction
 
 SCREEN, HEADINGS, MAJORS, PAIRS, MAJOR_PAIRS = range(5)
 BATCH = 64

@@ -67,6 +67,13 @@ if TYPE_CHECKING:
     help="Leave out strategies with fewer matches.",
 )
 @click.option(
+    "--target",
+    default=0.95,
+    show_default=True,
+    type=click.FloatRange(0, 1),
+    help="Name the terms' F1 below which people must index, for searches to reach this precision and recall.",
+)
+@click.option(
     "--max-citations",
     default=200_000,
     show_default=True,
@@ -89,6 +96,7 @@ def evaluate(
     baseline_encoder: str | None,
     assignments: tuple[str, ...],
     least_relevant: int,
+    target: float,
     max_citations: int,
     vocabulary_file: Path | None,
     include_automated: bool,
@@ -124,7 +132,7 @@ def evaluate(
             _print_terms(next(iter(models.values())), test, vocabulary, as_json)
         else:
             checks = sets.draw(validation, "to choose thresholds on") if validation else None
-            study = Study(vocabulary, test, checks, queries, least_relevant, note)
+            study = Study(vocabulary, test, checks, queries, least_relevant, note, target)
             if left_out := study.report.queries_left_out:
                 note(f"Left out for too few matches: {left_out:,} of {len(queries):,} strategies.")
             for name, model in models.items():

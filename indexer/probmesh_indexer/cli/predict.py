@@ -11,6 +11,7 @@ import msgspec
 
 from probmesh.cli.base import Command
 from probmesh.errors import InputError
+from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary, load_vocabulary
 from probmesh_indexer.cli.options import (
     load_noting,
@@ -21,7 +22,7 @@ from probmesh_indexer.cli.options import (
     workers_option,
 )
 from probmesh_indexer.cli.reading import Reader
-from probmesh_indexer.indexer import Indexer, Text, batches
+from probmesh_indexer.indexer import Indexer, Text
 from probmesh_indexer.models import runs_on_all_cores
 from probmesh_indexer.workers import map_batches, usable_cores
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.citation import KEYWORDS, Citation
+from probmesh_indexer.citation import KEYWORDS, REVIEWED, Citation
 from probmesh_indexer.evaluation.truth import Truth, truth_of
 from probmesh_indexer.indexer import Text
 
@@ -15,6 +15,7 @@ class Example:
     id: str
     text: Text
     truth: Truth
+    is_estimate: bool = False  # partly a model's own terms, which cannot measure a model
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class Selection:
 
     vocabulary: Vocabulary
     with_automated: bool = False
+    with_reviewed: bool = False
     left_out: Counter[str] = field(default_factory=Counter)
 
     def stream(self, citations: Iterable[Citation]) -> Iterator[Example]:
@@ -35,12 +37,15 @@ class Selection:
             self.left_out["with only keywords"] += 1
         elif citation.indexing_method == "Automated" and not self.with_automated:
             self.left_out["indexed automatically"] += 1
+        elif citation.indexing_method == REVIEWED and not self.with_reviewed:
+            self.left_out["reviewed only in part"] += 1
         else:
             return True
         return False
 
     def example(self, citation: Citation) -> Example:
-        return Example(citation.id, Text.of(citation), truth_of(citation, self.vocabulary))
+        truth = truth_of(citation, self.vocabulary)
+        return Example(citation.id, Text.of(citation), truth, citation.indexing_method == REVIEWED)
 
 
 def left_out_note(left_out: Counter[str]) -> str:

@@ -1,5 +1,6 @@
 """Term-level figures, tallied as citations stream by."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,13 +8,18 @@ from itertools import pairwise
 
 import numpy as np
 
+from probmesh.index.features import features_of
+from probmesh.index.terms import parse_key
+from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array
 from probmesh_indexer.evaluation.examples import Example
-from probmesh_indexer.evaluation.truth import Form, Truth, form_of
-from probmesh_indexer.indexer import Indexer, batches
+from probmesh_indexer.evaluation.truth import Form, Truth, form_of, form_of_stored
+from probmesh_indexer.indexer import Indexer
+from probmesh_indexer.ingest.probabilities import parsed
 
 THRESHOLD = 0.5
+_LIKELY_HAZARD = -math.log1p(-THRESHOLD)
 # Probabilities are tallied in hundredths.
 _STEPS = 100
 _CALIBRATION_EDGES = (0, 3, 10, 30, 50, 70, 90, 100)
@@ -139,6 +145,17 @@ class Scoreboard:
                 if probability >= THRESHOLD:
                     self._terms[key].update(predicted=1, right=key in truth.terms)
 
+    def add_derived(self, predicted: Mapping[str, float], truth: Truth) -> None:
+        """Tally subtrees too: mistaking a heading for its sibling does an explosion no harm."""
+        features = features_of(self._vocabulary)
+        hazards = features.hazards(parsed(dict(predicted)))
+        true = set(features.binary(parsed(dict.fromkeys(truth.terms, 1.0))))
+        for key in true | {key for key, hazard in hazards.items() if hazard >= _LIKELY_HAZARD}:
+            if not parse_key(key) and form_of_stored(key, self._vocabulary) in truth.forms:
+                is_true, is_likely = key in true, hazards.get(key, 0) >= _LIKELY_HAZARD
+                reached, right = is_true and key in hazards, is_true and is_likely
+                self._terms[key].update(true=is_true, reached=reached, predicted=is_likely, right=right)
+
     def by_form(self) -> dict[str, Figures]:
         """Forms that no citation recorded are left out."""
         return {
@@ -162,6 +179,7 @@ def score_terms(indexer: Indexer, examples: Iterable[Example], vocabulary: Vocab
     for batch in batches(examples):
         for example, terms in zip(batch, indexer.predict([example.text for example in batch]), strict=True):
             scoreboard.add(terms, example.truth)
+            scoreboard.add_derived(terms, example.truth)
     return scoreboard
 
 

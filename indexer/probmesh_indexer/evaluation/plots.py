@@ -34,6 +34,7 @@ def _figures(report: Report) -> Iterator[tuple[str, Figure]]:
     yield "Calibration", _calibration(report)
     if report.methods:
         yield "F1 of each strategy (Guo et al., Figure 2)", _spread(report)
+        yield "Searches when people assign the weak terms (Guo et al., Figure 3)", _division(report)
     if pairs := {name: model.pairs for name, model in report.models.items() if model.pairs}:
         yield "Pairs, by critical subheading (Rae et al., Figure 3)", _subheadings(pairs)
     if report.attachment:
@@ -43,10 +44,10 @@ def _figures(report: Report) -> Iterator[tuple[str, Figure]]:
         )
 
 
-def _grid(count: int, columns: int, height: float, share_y: bool = True) -> tuple[Figure, list[Axes]]:
+def _grid(count: int, columns: int, height: float, width: float = 3.6) -> tuple[Figure, list[Axes]]:
     rows = -(-count // columns)
-    figure = Figure(figsize=(3.6 * columns, height * rows), layout="constrained")
-    axes = list(figure.subplots(rows, columns, sharey=share_y, squeeze=False).flat)
+    figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
+    axes = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]
@@ -71,6 +72,33 @@ def _spread(report: Report) -> Figure:
         axes.hist(method.by_query["F1"], bins=10, range=(0, 1), edgecolor="white")
         axes.set(title=method.name, xlabel="F1", ylabel="strategies")
         axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    return figure
+
+
+def _division(report: Report) -> Figure:
+    figure, grid = _grid(len(report.divisions), min(len(report.divisions), _COLUMNS), 3.8, width=5.4)
+    lines = {
+        "query precision": "precision",
+        "query recall": "recall",
+        "assignments left to people": "manual_share",
+    }
+    for axes, (name, division) in zip(grid, report.divisions.items(), strict=True):
+        for measure in lines.values():
+            values = [getattr(step, measure) for step in division.steps]
+            axes.plot([step.threshold for step in division.steps], values, marker="o", markersize=3)
+        enough = division.enough
+        axes.plot(
+            [0, enough.threshold, enough.threshold],
+            [division.target, division.target, 0],
+            "--",
+            color="0.5",
+            linewidth=1,
+        )
+        title = f"{name}: {division.target:g} at a threshold of {enough.threshold:.2f}"
+        axes.set(title=title, xlabel="people assign the terms whose F1 is below", ylim=(0, 1.03))
+    figure.legend(
+        grid[0].lines[:3], lines, loc="outside lower center", ncols=3, frameon=False, fontsize="small"
+    )
     return figure
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from probmesh_indexer.evaluation.causes import Causes
+from probmesh_indexer.evaluation.division import Division
 from probmesh_indexer.evaluation.figures import Agreement, Figures
 from probmesh_indexer.evaluation.retrieval import Comparison, Method
 from probmesh_indexer.evaluation.subheadings import PairFigures
@@ -39,3 +40,4 @@ class Report:
     methods: list[Method] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
     causes: dict[str, Causes] = field(default_factory=dict)
+    divisions: dict[str, Division] = field(default_factory=dict)

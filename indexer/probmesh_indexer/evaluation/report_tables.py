@@ -30,7 +30,11 @@ def introduction(report: Report) -> str:
 
 
 def main_tables(report: Report) -> list[Table]:
-    return [table for table in (*_term_tables(report), *_search_tables(report)) if table.rows]
+    return [
+        table
+        for table in (*_term_tables(report), *_search_tables(report), *_division_tables(report))
+        if table.rows
+    ]
 
 
 def subheading_tables(report: Report) -> list[Table]:
@@ -117,6 +121,30 @@ def _search_tables(report: Report) -> Iterator[Table]:
         ("", "terms", "precision", "recall", "F1"),
         [(name, f"{c.terms:,}", *decimals(c.precision, c.recall, c.f1)) for name, c in report.causes.items()],
     )
+
+
+def _division_tables(report: Report) -> Iterator[Table]:
+    source = "validation" if report.validation_citations else "these same"
+    for name, division in report.divisions.items():
+        enough = division.enough
+        manual = (
+            "all terms" if enough.threshold == 1 else f"the terms with an F1 below {enough.threshold:.2f}"
+        )
+        yield Table(
+            f"Searches when people assign the weak terms: {name} (Guo et al., Figure 3)",
+            ("term F1 below", "precision", "recall", "F1", "left to people"),
+            [
+                (
+                    f"{step.threshold:.2f}",
+                    *decimals(step.precision, step.recall, step.f1),
+                    f"{step.manual_share:.1%}",
+                )
+                for step in division.steps
+            ],
+            f"Precision and recall both reach {division.target:g} when people assign {manual}, which make "
+            f"{enough.manual_share:.0%} of the assignments of the strategies' terms. "
+            f"Terms' F1 is on {source} citations.",
+        )
 
 
 def _stars(p: float) -> str:

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from probmesh.index.features import Features
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array, sparse_rows
 from probmesh_indexer.evaluation.examples import Example
-from probmesh_indexer.evaluation.queries import Query, form_of_stored
-from probmesh_indexer.evaluation.truth import Form
-from probmesh_indexer.ingest.features import Features
+from probmesh_indexer.evaluation.queries import Query
+from probmesh_indexer.evaluation.truth import Form, form_of_stored
 from probmesh_indexer.ingest.probabilities import parsed
 
 

@@ -52,6 +52,7 @@ class Study:
     strategies: Sequence[Query]
     least_relevant: int
     tell: Callable[[str], object]
+    target: float = 0.95
     report: Report = field(init=False)
 
     def __post_init__(self) -> None:
@@ -72,7 +73,10 @@ class Study:
     def add_model(self, name: str, model: Model) -> None:
         self.tell(f"Running {name}.")
         keys = keys_of([*self._queries, *self._filters])
-        trials = [Trial(model.indexer, split.sample, keys, self.vocabulary) for split in self._splits]
+        trials = [
+            Trial(model.indexer, split.sample, keys, keys_of(self._queries), self.vocabulary)
+            for split in self._splits
+        ]
         trial = trials[0]
         headings = trial.terms.forms[Form.HEADING]
         self.report.models[name] = ModelFigures(
@@ -85,6 +89,12 @@ class Study:
         if isinstance(model.indexer, Attacher):
             self._add_attacher(name, model.indexer)
         self._add_searches(name, trial.assigned, [one.probabilities for one in trials])
+        if self._queries:
+            f1_by_term = {figures.term: figures.f1 for figures in trials[-1].terms.by_term()}
+            cut = self.report.methods[-1].threshold
+            self.report.divisions[name] = trial.members.divide(
+                f1_by_term, self._queries, self._truth, cut, self.target
+            )
 
     def add_baselines(self, training: Sample, encoder: Biobert | None, scratch: Path) -> None:
         from probmesh_indexer.evaluation.baselines import JournalStatistics, Regressions

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 from tqdm import tqdm
 
+from probmesh.index.features import Features
+from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary
+from probmesh_indexer.evaluation.division import Members
 from probmesh_indexer.evaluation.examples import Example
 from probmesh_indexer.evaluation.figures import Histogram, Scoreboard
-from probmesh_indexer.evaluation.queries import form_of_stored
 from probmesh_indexer.evaluation.searching import Columns
 from probmesh_indexer.evaluation.subheadings import PairBoard
-from probmesh_indexer.evaluation.truth import Form, form_of
-from probmesh_indexer.indexer import Attacher, Indexer, Prediction, batches
-from probmesh_indexer.ingest.features import Features
+from probmesh_indexer.evaluation.truth import Form, form_of, form_of_stored
+from probmesh_indexer.indexer import Attacher, Indexer, Prediction
 from probmesh_indexer.ingest.probabilities import BINARY_THRESHOLD, parsed
 from probmesh_indexer.training.sample import Sample
 
@@ -21,10 +22,19 @@ _BATCH = 256
 
 
 class Trial:
-    def __init__(self, indexer: Indexer, sample: Sample, keys: Sequence[str], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        indexer: Indexer,
+        sample: Sample,
+        keys: Sequence[str],
+        searched: Sequence[str],
+        vocabulary: Vocabulary,
+    ) -> None:
+        """`searched` are those of the keys that the strategies ask for."""
         self._vocabulary, self._features = vocabulary, Features(vocabulary)
         self.terms, self.exploded, self.pairs = Scoreboard(vocabulary), Histogram(), PairBoard()
         self.probabilities, self.assigned = Columns(keys), Columns(keys)
+        self.members = Members(searched, self._features)
         for batch in batches(tqdm(sample, leave=False, disable=None), _BATCH):
             for example, terms in zip(batch, indexer.predict([e.text for e in batch]), strict=True):
                 self._add(example, terms)
@@ -38,7 +48,9 @@ class Trial:
         likely = (term for term, chance in terms.items() if chance >= BINARY_THRESHOLD)
         self.assigned.add(dict.fromkeys(self._features.binary(likely), 1.0))
 
-        true = self._features.binary(parsed(dict.fromkeys(example.truth.terms, 1.0)))
+        self.members.add(terms, true_terms := parsed(dict.fromkeys(example.truth.terms, 1.0)))
+
+        true = self._features.binary(true_terms)
         true_subtrees = set(filter(self._is_subtree, true))
         self.exploded.citations += 1
         self.exploded.true_terms += len(true_subtrees)

@@ -33,6 +33,11 @@ def form_of(key: str, vocabulary: Vocabulary) -> Form:
     return Form.DESIGN if vocabulary.is_study_design(key) else Form.HEADING
 
 
+def form_of_stored(key: str, vocabulary: Vocabulary) -> Form:
+    """A subtree has its root's form, and a subheading on any heading that of a pair."""
+    return Form.PAIR if key.startswith("Q") else form_of(key.replace("+", ""), vocabulary)
+
+
 def truth_of(citation: Citation, vocabulary: Vocabulary) -> Truth:
     mesh = citation.mesh
     knows_pairs = all(heading.qualifiers is not None for heading in mesh)

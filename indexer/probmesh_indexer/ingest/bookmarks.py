@@ -7,8 +7,8 @@ from functools import partial
 from hashlib import sha256
 from importlib.metadata import version
 
+from probmesh.patience import patiently
 from probmesh_indexer.ingest.ledger import SAVE_EVERY_S, Ledger
-from probmesh_indexer.patience import patiently
 from probmesh_indexer.sources.source import Source
 
 

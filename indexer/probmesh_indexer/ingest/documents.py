@@ -1,19 +1,19 @@
 """A citation's versions as a document of the index, and back."""
 
+from collections.abc import Mapping
 from dataclasses import fields as dataclass_fields
 from typing import Any
 
 import msgspec
 
 from probmesh.index import fields
+from probmesh.index.features import features_of, subheading_names
 from probmesh.index.fields import Values, Words
-from probmesh.index.profile import Profile
 from probmesh.index.terms import PLAIN
+from probmesh.review.effects import Effects
 from probmesh.vocabulary import Vocabulary
-from probmesh.vocabulary.qualifiers import QUALIFIERS
 from probmesh.words import words
 from probmesh_indexer.citation import Citation, Deletion
-from probmesh_indexer.ingest.features import Features
 from probmesh_indexer.ingest.merge import Entry, State, Versions
 from probmesh_indexer.ingest.probabilities import term_probabilities
 
@@ -21,17 +21,18 @@ _CITATION_FIELDS = tuple(field.name for field in dataclass_fields(Citation))
 
 
 class Documents:
-    def __init__(self, profile: Profile, vocabulary: Vocabulary) -> None:
-        self._profile = profile
+    def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._features = Features(vocabulary)
+        self._features = features_of(vocabulary)
+        self._effects = Effects(vocabulary, self._features)
 
-    def of(self, versions: Versions) -> dict[str, Any]:
+    def of(self, versions: Versions, verdicts: Mapping[str, str] = {}) -> dict[str, Any]:
         shown, *others = versions
-        searched = self._searched(shown) if isinstance(shown, Entry) else {}
+        searched = _derived(shown.citation) | self.terms(shown, verdicts) if isinstance(shown, Entry) else {}
         return _stored(shown) | _present(searched | {fields.OTHER_VERSIONS: list(map(_stored, others))})
 
-    def _searched(self, entry: Entry) -> dict[str, Any]:
+    def terms(self, entry: Entry, verdicts: Mapping[str, str]) -> dict[str, Any]:
+        """The fields that MeSH searches use."""
         citation, vocabulary = entry.citation, self._vocabulary
         probabilities, binary = term_probabilities(entry, vocabulary)
         # A heading that is newer than the vocabulary still has the name that its source gave.
@@ -39,15 +40,21 @@ class Documents:
         headings = {h for h, aspect in binary if aspect == PLAIN and not vocabulary.is_publication_type(h)}
         names = [vocabulary.name(h) if h in vocabulary else given_names.get(h) or h for h in headings]
         names += [heading.name for heading in citation.mesh if not (heading.id or entry.headings_ignored)]
-        return {
+        unreviewed = {
             fields.ORIGIN: entry.origin,
             Words.HEADINGS.value: sorted(names),
-            Words.SUBHEADINGS.value: sorted({QUALIFIERS[q].name for _, (_, q) in binary if q in QUALIFIERS}),
-            Words.COMMENTS.value: [f"{_spaced(link.type)}: {link.source}" for link in citation.comments],
-            Values.AUTHOR.value: [form for author in citation.authors for form in _author_forms(author)],
-            self._profile.binary_field: self._features.binary(binary),
-            self._profile.odds_field: self._features.odds(probabilities),
+            Words.SUBHEADINGS.value: subheading_names(binary),
+            fields.BINARY: self._features.binary(binary),
+            fields.ODDS: self._features.odds(probabilities),
         }
+        return self._effects.reviewed(_present(unreviewed), verdicts)
+
+
+def _derived(citation: Citation) -> dict[str, Any]:
+    return {
+        Words.COMMENTS.value: [f"{_spaced(link.type)}: {link.source}" for link in citation.comments],
+        Values.AUTHOR.value: [form for author in citation.authors for form in _author_forms(author)],
+    }
 
 
 def _stored(state: State) -> dict[str, Any]:

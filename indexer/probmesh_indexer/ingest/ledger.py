@@ -6,8 +6,9 @@ from typing import TypeVar
 import msgspec
 
 from probmesh.engine.connection import Connection
-from probmesh.index.catalog import StoredIndex, create_hidden_index
-from probmesh_indexer.indexer import batches
+from probmesh.index.catalog import StoredIndex
+from probmesh.index.creation import create_hidden_index
+from probmesh.iteration import batches
 
 T = TypeVar("T")
 

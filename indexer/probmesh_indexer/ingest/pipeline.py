@@ -3,18 +3,17 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Protocol
 
 from probmesh.engine.connection import Connection
 from probmesh.errors import InputError, Outage
-from probmesh.index.catalog import StoredIndex, record_models
+from probmesh.index.catalog import StoredIndex
+from probmesh.patience import patiently
 from probmesh_indexer.citation import Reject
 from probmesh_indexer.ingest.bookmarks import Bookmarks
+from probmesh_indexer.ingest.job import Job
 from probmesh_indexer.ingest.summary import Summary
-from probmesh_indexer.ingest.updater import Job
 from probmesh_indexer.ingest.writer import Writer
-from probmesh_indexer.patience import patiently
 from probmesh_indexer.readers.parcels import Parcel
 from probmesh_indexer.sources.source import Source
 from probmesh_indexer.workers import map_batches
@@ -63,32 +62,24 @@ def ingest(
     # Records for one citation must apply in the order of their files.
     for result in map_batches(write, parcels(), workers, lambda parcel: parcel.identifiers()):
         place, number = under_way.popleft()
-        tally(connection, job.index, summary, result)
+        summary.add(result)
         for reject in result.rejects:
             observer.reject(replace(reject, place=f"{sources[place].name}, {reject.place}"))
         if not result.rejects:
             bookmarks.note_loaded(place, number)
-    if joined := finish(connection, job, summary):
+    if joined := finish(connection, job):
         observer.tell(f"Merged {joined:,} citations that had only a DOI into their records with a PMID.")
     bookmarks.close()
     return summary
 
 
-def tally(connection: Connection, index: StoredIndex, summary: Summary, result: Summary) -> None:
-    if result.models.keys() - summary.models.keys():
-        patiently(partial(record_models, connection, index, result.models))
-    summary.add(result)
-
-
-def finish(connection: Connection, job: Job, summary: Summary) -> int:
+def finish(connection: Connection, job: Job) -> int:
     """Make all that was written searchable. Returns how many copies were merged into their twins."""
 
     def attempt() -> int:
-        own = Summary()
         refresh(connection, job.index)
-        if joined := Writer(job).join_copies(own):
+        if joined := Writer(job).join_copies():
             refresh(connection, job.index)
-        tally(connection, job.index, summary, own)
         return joined
 
     return patiently(attempt)

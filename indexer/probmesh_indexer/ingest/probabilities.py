@@ -1,9 +1,7 @@
 """Each term's probability for a citation, from whoever assigned its headings and from the model."""
 
-from functools import lru_cache
-
 from probmesh.index.fields import Origin
-from probmesh.index.terms import MAJOR, PLAIN, Aspect, parse_key
+from probmesh.index.terms import MAJOR, PLAIN, Aspect, Term, parse_key
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.citation import Heading
 from probmesh_indexer.indexer import CEILING
@@ -12,8 +10,6 @@ from probmesh_indexer.ingest.merge import Entry
 # The precision that NLM reports for its automated indexer.
 AUTOMATED_WEIGHT = 0.76
 BINARY_THRESHOLD = 0.5
-
-Term = tuple[str, Aspect]
 
 
 def term_probabilities(entry: Entry, vocabulary: Vocabulary) -> tuple[dict[Term, float], set[Term]]:
@@ -37,15 +33,10 @@ def _with_implied(given: dict[str, float]) -> dict[Term, float]:
     terms = parsed(given)
     implied: dict[Term, float] = {}
     for (heading, aspect), p in terms.items():
-        for wider in _wider(aspect):
+        for wider in aspect.implied:
             if (heading, wider) not in terms:
                 implied[heading, wider] = max(p, implied.get((heading, wider), 0))
     return implied | terms
-
-
-@lru_cache(maxsize=512)
-def _wider(aspect: Aspect) -> set[Aspect]:
-    return {PLAIN, Aspect(aspect.major), Aspect(False, aspect.qualifier)} - {aspect}
 
 
 def _supplied(entry: Entry, vocabulary: Vocabulary) -> set[Term]:

@@ -15,14 +15,15 @@ from probmesh.engine.connection import Connection
 from probmesh.errors import EngineError, Outage
 from probmesh.index import generations
 from probmesh.index.catalog import StoredIndex
+from probmesh.patience import patiently
 from probmesh_indexer.citation import Reject
+from probmesh_indexer.ingest.job import Job
 from probmesh_indexer.ingest.ledger import SAVE_EVERY_S, Ledger
 from probmesh_indexer.ingest.merge import Entry, State, Versions
-from probmesh_indexer.ingest.pipeline import Observer, finish, refresh, tally
+from probmesh_indexer.ingest.pipeline import Observer, finish, refresh
 from probmesh_indexer.ingest.store import Store
 from probmesh_indexer.ingest.summary import Outcome, Summary
-from probmesh_indexer.ingest.updater import Job, Updater
-from probmesh_indexer.patience import patiently
+from probmesh_indexer.ingest.updater import Updater
 from probmesh_indexer.readers.headings import with_identifiers
 from probmesh_indexer.workers import map_batches
 
@@ -82,7 +83,7 @@ class Rebuild:
             # No write is under way now, and the checkpoint may lag behind the last ones.
             self._copy_new_writes("max_seq_no")
             patiently(self._check_count)
-            finish(self._connection, self._job, self._summary)
+            finish(self._connection, self._job)
             patiently(partial(generations.promote, self._connection, self._old, self._job.index))
         self._ledger.erase(self._subject)
         return self._summary
@@ -100,7 +101,7 @@ class Rebuild:
                     yield patiently(partial(self._written, shard, first, after))
 
         for result in map_batches(_Copier(self._old, self._job).copy, key_batches(), self._workers, set):
-            tally(self._connection, self._job.index, self._summary, result)
+            self._summary.add(result)
             self._observer.advance(result.outcomes.total())
             for reject in result.rejects:
                 self._observer.reject(reject)

@@ -8,7 +8,11 @@ import msgspec
 
 from probmesh.engine.connection import Connection, describe_failure
 from probmesh.errors import EngineError, Outage
+from probmesh.index import fields
 from probmesh.index.catalog import StoredIndex
+from probmesh.review.answers import verdicts
+from probmesh.review.effects import applied
+from probmesh.review.log import AnswerLog
 from probmesh_indexer.ingest.documents import Documents, versions_of
 from probmesh_indexer.ingest.merge import Versions
 
@@ -22,6 +26,8 @@ _REPLACED = "has been rebuilt or deleted meanwhile, or a rebuild has stopped in 
 class Stored:
     versions: Versions = ()
     precondition: dict[str, int] = field(default_factory=dict)
+    verdicts: dict[str, str] = field(default_factory=dict)
+    lacks_answers: bool = False  # the document does not reflect those verdicts yet
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +39,8 @@ class Failure:
 class Store:
     def __init__(self, connection: Connection, index: StoredIndex) -> None:
         self._connection, self._index = connection, index
-        self._documents = Documents(index.profile, index.vocabulary)
+        self._documents = Documents(index.vocabulary)
+        self._answers = AnswerLog(connection, index.profile)
 
     def fetch(self, keys: Sequence[str]) -> dict[str, Stored]:
         profile = self._index.profile
@@ -43,13 +50,17 @@ class Store:
                 ids=keys,
                 source_excludes=[profile.odds_field, profile.binary_field],
             )
-        stored = dict.fromkeys(keys, Stored())
+        # Read after the documents, so that whoever writes one last has seen every answer.
+        answers = {key: verdicts(history) for key, history in self._answers.read(keys).items()}
+        stored = {key: Stored(verdicts=answers.get(key, {})) for key in keys}
         for found in response["docs"]:
             if "error" in found:
                 raise Outage(f"the engine cannot read citation {found['_id']}: {self._reason(found)}")
             if found["found"]:
                 precondition = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
-                stored[found["_id"]] = Stored(versions_of(found["_source"]), precondition)
+                source, own = found["_source"], answers.get(found["_id"], {})
+                lacks_answers = applied(source) != own and not source.get(fields.DELETED)
+                stored[found["_id"]] = Stored(versions_of(source), precondition, own, lacks_answers)
         return stored
 
     def put(self, changed: Mapping[str, Versions], stored: Mapping[str, Stored]) -> dict[str, Failure]:
@@ -58,16 +69,17 @@ class Store:
         actions: dict[str, bytes] = {}
         size = 0
         for place, (key, versions) in enumerate(changed.items(), start=1):
-            actions[key] = self._action(key, versions, stored[key].precondition)
+            actions[key] = self._action(key, versions, stored[key])
             size += len(actions[key])
             if size > _BULK_BYTES or place == len(changed):
                 failures |= self._send(actions)
                 actions, size = {}, 0
         return failures
 
-    def _action(self, key: str, versions: Versions, precondition: dict[str, int]) -> bytes:
-        verb = "delete" if not versions else "index" if precondition else "create"
-        lines = [{verb: {"_id": key, **precondition}}, *([self._documents.of(versions)] if versions else [])]
+    def _action(self, key: str, versions: Versions, stored: Stored) -> bytes:
+        verb = "delete" if not versions else "index" if stored.precondition else "create"
+        documents = [self._documents.of(versions, stored.verdicts)] if versions else []
+        lines = [{verb: {"_id": key, **stored.precondition}}, *documents]
         return msgspec.json.Encoder().encode_lines(lines)
 
     def _send(self, actions: dict[str, bytes]) -> dict[str, Failure]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from probmesh.index.fields import Origin
-from probmesh.index.profile import Misses
 from probmesh_indexer.citation import Deletion, Reject
 from probmesh_indexer.ingest.merge import Entry, State, Versions
 
@@ -18,6 +17,7 @@ class Outcome(StrEnum):
     DELETED = "deleted"
     LEFT_DELETED = "not loaded, since NLM has deleted them"
     REPEATED = "merged with another record of the same citation"
+    NO_TEXT = "given no predictions, since they have no text"
     REJECTED = "rejected"
 
 
@@ -29,7 +29,6 @@ class Summary:
     origins: Counter[Origin] = field(default_factory=Counter)
     unplaced_headings: set[str] = field(default_factory=set)
     unknown_headings: set[str] = field(default_factory=set)
-    models: dict[str, Misses] = field(default_factory=dict)
     rejects: list[Reject] = field(default_factory=list)
 
     def add(self, other: "Summary") -> None:
@@ -38,7 +37,6 @@ class Summary:
         self.origins += other.origins
         self.unplaced_headings |= other.unplaced_headings
         self.unknown_headings |= other.unknown_headings
-        self.models |= other.models
 
     def reject(self, reject: Reject) -> None:
         self.outcomes[Outcome.REJECTED] += 1

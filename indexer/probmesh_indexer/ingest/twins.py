@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from dataclasses import replace
 
 import msgspec
 
@@ -40,6 +40,6 @@ def stored_copies(connection: Connection, index: StoredIndex) -> Iterator[dict[s
 
 
 def _pages(connection: Connection, index: StoredIndex, query: Query) -> Iterator[Sequence[Citation]]:
-    with closing(Snapshot(connection, index.own_alias, index.flavour)) as snapshot:
+    with Snapshot(connection, replace(index, name=index.own_alias)) as snapshot:
         for page in snapshot.ranked(constant(query), _COMPARED):
             yield [msgspec.convert(hit["_source"], Citation) for hit in page]

@@ -4,28 +4,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from probmesh.engine.address import Address
-from probmesh.engine.connection import Connection
 from probmesh.errors import Outage
-from probmesh.index.catalog import StoredIndex
-from probmesh_indexer.completion import load_completed
+from probmesh.patience import patiently
 from probmesh_indexer.indexer import Prediction, Text, predict_each
+from probmesh_indexer.ingest.job import Worker
 from probmesh_indexer.ingest.merge import Entry, Versions
 from probmesh_indexer.ingest.store import Store
 from probmesh_indexer.ingest.summary import Summary
-from probmesh_indexer.models import Model
-from probmesh_indexer.patience import patiently
 
 Change = Callable[[str, Versions], Versions]
-
-
-@dataclass(frozen=True, slots=True)
-class Job:
-    """What a worker process needs in order to write."""
-
-    address: Address
-    index: StoredIndex
-    model: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,23 +22,10 @@ class Update:
     problem: str = ""  # why it was not written
 
 
-class Updater:
-    """It connects, and loads the model, only when first used."""
-
-    def __init__(self, job: Job) -> None:
-        self.job = job
-
-    @cached_property
-    def connection(self) -> Connection:
-        return Connection(self.job.address)
-
+class Updater(Worker):
     @cached_property
     def _store(self) -> Store:
         return Store(self.connection, self.job.index)
-
-    @cached_property
-    def _model(self) -> Model:
-        return load_completed(self.job.model, self.job.index.vocabulary, None)
 
     def update(
         self, keys: Iterable[str], change: Change, summary: Summary, *, predict: bool = True
@@ -64,7 +38,11 @@ class Updater:
             stored = self._store.fetch(waiting)
             tried = {key: Update(own.versions, change(key, own.versions)) for key, own in stored.items()}
             tried |= self._predicted(tried, predictions) if predict else {}
-            changed = {key: u.after for key, u in tried.items() if u.after != u.before and not u.problem}
+            changed = {
+                key: update.after
+                for key, update in tried.items()
+                if (update.after != update.before or stored[key].lacks_answers) and not update.problem
+            }
             failures = self._store.put(changed, stored)
             updates.update(tried | {k: replace(tried[k], problem=f.reason) for k, f in failures.items()})
             waiting[:] = [key for key, failure in failures.items() if failure.is_passing]
@@ -86,25 +64,22 @@ class Updater:
         stale = {
             key: (entry, Text.of(entry.citation))
             for key, entry in shown.items()
-            if isinstance(entry, Entry) and entry.needs_model and entry.model != self._model.label
+            if isinstance(entry, Entry) and entry.needs_model and entry.model != self.model.label
         }
         if texts := list(dict.fromkeys(text for _, text in stale.values() if text not in known)):
-            known.update(zip(texts, predict_each(self._model.indexer, texts), strict=True))
+            known.update(zip(texts, predict_each(self.model.indexer, texts), strict=True))
         predicted = {}
         for key, (entry, text) in stale.items():
             if isinstance(terms := known[text], str):
                 predicted[key] = replace(updates[key], problem=terms)
             else:
-                entry = replace(entry, predictions=terms, model=self._model.label)
+                entry = replace(entry, predictions=terms, model=self.model.label)
                 predicted[key] = replace(updates[key], after=(entry, *updates[key].after[1:]))
         return predicted
 
     def _count(self, update: Update, summary: Summary) -> None:
         if update.problem or not update.after or not isinstance(entry := update.after[0], Entry):
             return
-        # Also if unchanged: an interrupted run may not have come to tell the index of its model.
-        if entry.model and entry.model == self._model.label:
-            summary.models[entry.model] = self._model.misses
         if update.after != update.before:
             summary.origins[entry.origin] += 1
             mesh = () if entry.headings_ignored else entry.citation.mesh

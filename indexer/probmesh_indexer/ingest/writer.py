@@ -7,13 +7,15 @@ from functools import partial
 
 import msgspec
 
+from probmesh.iteration import batches
+from probmesh.patience import patiently
+from probmesh.review.log import AnswerLog
 from probmesh_indexer.citation import Citation, Deletion, Reject
-from probmesh_indexer.indexer import batches
+from probmesh_indexer.ingest.job import Job
 from probmesh_indexer.ingest.merge import DifferentStudy, Entry, State, Versions, merge
 from probmesh_indexer.ingest.summary import Outcome, Summary, outcome_of
 from probmesh_indexer.ingest.twins import stored_copies, twins_of
-from probmesh_indexer.ingest.updater import Job, Updater
-from probmesh_indexer.patience import patiently
+from probmesh_indexer.ingest.updater import Updater
 from probmesh_indexer.readers.exported import has_derived_identifier, text_identifier
 from probmesh_indexer.readers.headings import with_identifiers
 from probmesh_indexer.readers.parcels import Parcel
@@ -41,16 +43,19 @@ class Writer:
             self._merge(incoming, summary)
         return summary
 
-    def join_copies(self, summary: Summary) -> int:
+    def join_copies(self) -> int:
         """Merge each citation known only by its DOI into the one that has since brought a PMID for it."""
         joined = 0
         for page in stored_copies(self._updater.connection, self._index):
             for keys in batches(page, _BATCH):
-                joined += self._join({key: page[key] for key in keys}, summary)
+                joined += self._join({key: page[key] for key in keys})
         return joined
 
-    def _join(self, twins: Mapping[str, Citation], summary: Summary) -> int:
+    def _join(self, twins: Mapping[str, Citation]) -> int:
         own = Summary()
+        AnswerLog(self._updater.connection, self._index.profile).move(
+            {k: twin.id for k, twin in twins.items()}
+        )
         copies = self._updater.update(twins, lambda _, stored: stored, own, predict=False)
         entries = {
             key: c.before[0] for key, c in copies.items() if c.before and isinstance(c.before[0], Entry)
@@ -58,7 +63,6 @@ class Writer:
         written = self._merge(
             [replace(e, citation=_as_copy_of(twins[k], e.citation)) for k, e in entries.items()], own
         )
-        summary.models |= own.models
         # A copy goes only once it is part of its twin, and only if it has not changed since.
         removed = self._updater.update(
             (key for key in entries if twins[key].id in written),

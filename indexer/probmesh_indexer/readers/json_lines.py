@@ -11,7 +11,7 @@ import msgspec
 from probmesh.errors import InputError
 from probmesh.index.terms import parse_key
 from probmesh.references.identifiers import doi_in
-from probmesh_indexer.citation import NLM_METHODS, Citation, Record, Reject
+from probmesh_indexer.citation import NLM_METHODS, REVIEWED, Citation, Record, Reject
 from probmesh_indexer.readers.dates import free_form_date
 from probmesh_indexer.readers.exported import finished
 
@@ -96,8 +96,8 @@ def _settle_dates(values: dict[str, Any]) -> None:
 
 
 def _check(citation: Citation) -> None:
-    if citation.indexing_method not in ("", *NLM_METHODS):
-        raise ValueError('"indexing_method" must be Manual, Curated, Automated or null')
+    if citation.indexing_method not in ("", *NLM_METHODS, REVIEWED):
+        raise ValueError('"indexing_method" must be Manual, Curated, Automated, Reviewed or null')
     for heading in citation.mesh:
         if not _HEADING_ID.fullmatch(heading.id):
             raise ValueError(f"{heading.id!r} is not a heading's identifier, such as D002968")

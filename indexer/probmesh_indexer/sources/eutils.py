@@ -12,12 +12,12 @@ from lxml import etree
 
 from probmesh.errors import InputError, Outage
 from probmesh.files import reading
+from probmesh.iteration import batches
+from probmesh.patience import patiently
 from probmesh.references.identifiers import pmid_of
 from probmesh.search.identifiers import read_listed
 from probmesh.xml_stream import parse, text_of
 from probmesh_indexer.citation import Citation, Record, Reject
-from probmesh_indexer.indexer import batches
-from probmesh_indexer.patience import patiently
 from probmesh_indexer.readers.parcels import Parcel, Parsed
 from probmesh_indexer.readers.xml_parcels import split_pubmed_xml
 from probmesh_indexer.sources.source import Source, Tell

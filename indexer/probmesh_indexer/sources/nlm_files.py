@@ -11,7 +11,7 @@ from typing import BinaryIO, cast
 
 from probmesh.errors import InputError
 from probmesh.files import GZIP_MAGIC, home_folder, reading, writing
-from probmesh_indexer.patience import patiently
+from probmesh.patience import patiently
 from probmesh_indexer.readers.formats import OnBytes, read_parcels
 from probmesh_indexer.readers.parcels import Parcel
 from probmesh_indexer.sources.source import Source

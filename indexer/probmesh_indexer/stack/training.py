@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from probmesh.errors import ModelError
+from probmesh.iteration import batches
 from probmesh_indexer import settings as kinds
 from probmesh_indexer.builtin.archive import pack
 from probmesh_indexer.builtin.descent import Plan, calibrate, fit_ranker
@@ -16,7 +17,7 @@ from probmesh_indexer.builtin.lessons import Lesson, draw_lessons
 from probmesh_indexer.builtin.model import WEIGHTS, BuiltinIndexer
 from probmesh_indexer.builtin.stages import STAGES
 from probmesh_indexer.folder import read_header
-from probmesh_indexer.indexer import Adviser, Prediction, Text, batches
+from probmesh_indexer.indexer import Adviser, Prediction, Text
 from probmesh_indexer.models import folder_of, load_indexer
 from probmesh_indexer.stack.model import (
     BLENDED_STAGES,

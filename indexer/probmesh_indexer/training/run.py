@@ -5,9 +5,11 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import msgspec
+import numpy as np
 from filelock import FileLock, Timeout
 
 from probmesh.errors import InputError, ModelError, ProbmeshError
@@ -146,7 +148,9 @@ def _resumed(order: Order, tell: Callable[[str], object]) -> _Record | None:
 
 def _draw_samples(order: Order, read: Read, tell: Callable[[str], object]) -> _Record:
     folder, limit = order.checkpoints, order.settings.max_citations
-    for_checks, for_fitting = (Selection(order.vocabulary, order.include_automated) for _ in range(2))
+    for_checks, for_fitting = (
+        Selection(order.vocabulary, order.include_automated, fits) for fits in (False, True)
+    )
     seen = {"that a model of the stack was trained on": Seen(map(_seen_file, order.settings.parts))}
     checks = draw_sample(
         folder / _VALIDATION, read(order.validation_files), for_checks, _MAX_VALIDATION, reserved=seen
@@ -185,7 +189,13 @@ def _split(order: Order) -> tuple[Sample, Sample]:
     if order.validation_files:
         return examples, Sample.open(order.checkpoints / _VALIDATION)
     cut = min(int(min(len(examples), order.settings.max_citations) * _HELD_OUT_SHARE), _MAX_VALIDATION)
-    return examples.part(slice(cut, None)), examples.part(slice(cut))
+    measurable = (row for row, example in enumerate(examples) if not example.is_estimate)
+    held_out = np.isin(np.arange(len(examples)), list(islice(measurable, cut)))
+    if held_out.sum() < cut:
+        raise InputError(
+            "too few of the citations are fully indexed to validate on: add some, or --validation"
+        )
+    return examples.part(~held_out), examples.part(held_out)
 
 
 def _corpus(files: Sequence[Source], sample: Sample, left_out: dict[str, int]) -> Corpus:

@@ -18,10 +18,10 @@ import msgspec
 import numpy as np
 
 from probmesh.errors import InputError
+from probmesh.iteration import batches
 from probmesh_indexer.arrays import Array
 from probmesh_indexer.citation import Citation, Deletion
 from probmesh_indexer.evaluation.examples import Example, Selection
-from probmesh_indexer.indexer import batches
 
 _LOT_BYTES = 7
 # The table may grow this far past its limit before the highest lots are dropped.

@@ -17,10 +17,11 @@ from tritonclient.utils import np_to_triton_dtype
 
 from probmesh.errors import ModelError, Outage
 from probmesh.files import reading
+from probmesh.iteration import batches
+from probmesh.patience import patiently, seconds_in
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.indexer import Prediction, Text, batches
+from probmesh_indexer.indexer import Prediction, Text
 from probmesh_indexer.models import Model
-from probmesh_indexer.patience import patiently, seconds_in
 from probmesh_indexer.triton.description import Description
 
 _SERVER = r"(?:[\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}"
@@ -37,6 +38,7 @@ _CHANNEL = [("grpc.max_receive_message_length", 1 << 28), ("grpc.max_reconnect_b
 _TERMS = msgspec.json.Decoder(Prediction)
 
 Answer = tuple[bytes, bytes, bytes]
+Flags = dict[str, bool]
 
 
 class _Server:
@@ -49,9 +51,9 @@ class _Server:
             address, creds=credentials if tls else None, channel_args=_CHANNEL
         )
 
-    def ask(self, texts: Sequence[Text], complete: bool, timeout: float) -> list[Answer]:
+    def ask(self, texts: Sequence[Text], flags: Flags, timeout: float) -> list[Answer]:
         try:
-            result = self._client.infer(self._name, _inputs(texts, complete), client_timeout=timeout)
+            result = self._client.infer(self._name, _inputs(texts, flags), client_timeout=timeout)
         except InferenceServerException as error:
             kind = Outage if error.status() in _PASSING else ModelError
             raise kind(f"no answer from {self.place}: {error.message()}") from None
@@ -83,6 +85,10 @@ class TritonIndexer:
         found = self._pool.map(self._predict_batch, range(len(texts)), batches(texts, _BATCH))
         return [terms for batch in found for terms in batch]
 
+    def term_figures(self) -> str:
+        _, [(table, _, _)] = patiently(partial(self._ask_any, 0, [Text("")], self._timeout, figures=True))
+        return table.decode()
+
     def _predict_batch(self, turn: int, texts: Sequence[Text]) -> list[Prediction]:
         server, answers = patiently(partial(self._ask_any, turn, texts, self._timeout))
         for _, error, identity in answers:
@@ -92,19 +98,21 @@ class TritonIndexer:
                 raise ValueError(error.decode())
         return [_TERMS.decode(terms) for terms, _, _ in answers]
 
-    def _ask_any(self, turn: int, texts: Sequence[Text], timeout: float) -> tuple[_Server, list[Answer]]:
+    def _ask_any(
+        self, turn: int, texts: Sequence[Text], timeout: float, **flags: bool
+    ) -> tuple[_Server, list[Answer]]:
         """The server whose turn it is, or else the next that answers."""
         outages = []
         for step in range(len(self._servers)):
             server = self._servers[(turn + step) % len(self._servers)]
             try:
-                return server, server.ask(texts, self._complete, timeout)
+                return server, server.ask(texts, {"complete": self._complete, **flags}, timeout)
             except Outage as outage:
                 outages.append(str(outage))
         raise Outage("; ".join(outages))
 
 
-def _inputs(texts: Sequence[Text], complete: bool) -> list[Any]:
+def _inputs(texts: Sequence[Text], flags: Flags) -> list[Any]:
     titles, abstracts = zip(*(text.passages for text in texts), strict=True)
     strings = {
         "title": titles,
@@ -118,7 +126,7 @@ def _inputs(texts: Sequence[Text], complete: bool) -> list[Any]:
             name: np.array([[min(y or 0, _LATEST_YEAR)] for y in own], np.int32)
             for name, own in years.items()
         },
-        "complete": np.full((len(texts), 1), complete),
+        **{name: np.full((len(texts), 1), value) for name, value in flags.items()},
     }
     return [
         InferInput(name, list(column.shape), np_to_triton_dtype(column.dtype)).set_data_from_numpy(column)
@@ -137,4 +145,4 @@ def connect(
             f"({vocabulary.label}), and cannot predict the headings that its own lacks. "
             "Give `mesh-model triton build` the same --vocabulary."
         )
-    return Model(indexer, served.label, served.misses)
+    return Model(indexer, served.label, served.misses, indexer.term_figures)

@@ -24,7 +24,8 @@ input [
   { name: "journal_id", data_type: TYPE_STRING, dims: [1], optional: true },
   { name: "year", data_type: TYPE_INT32, dims: [1], optional: true },
   { name: "year_completed", data_type: TYPE_INT32, dims: [1], optional: true },
-  { name: "complete", data_type: TYPE_BOOL, dims: [1], optional: true }
+  { name: "complete", data_type: TYPE_BOOL, dims: [1], optional: true },
+  { name: "figures", data_type: TYPE_BOOL, dims: [1], optional: true }
 ]
 output [
   { name: "terms", data_type: TYPE_STRING, dims: [1] },

@@ -47,6 +47,8 @@ class Worker:
             for place in texts:
                 terms = found.get(place, "the text is not UTF-8")
                 own = ("{}", terms) if isinstance(terms, str) else (_json(terms), "")
+                if rows[place].get("figures"):
+                    own = (model.term_figures(), "")
                 answers[place] = (*own, self._descriptions[complete])
         return [answers[place] for place in range(len(rows))]
 

@@ -24,21 +24,22 @@ def explain(
     """Show how each line of a strategy is read, with its hits.
 
     Binary counts what classic Boolean search finds. Expected is the sum of the probabilities. Possible
-    counts the citations whose probability is above zero.
+    counts the citations whose probability is above zero. Terms that the model predicts poorly are flagged.
     """
     from probmesh.cli import tables
+    from probmesh.review.quality import weak_terms
     from probmesh.search import wording
     from probmesh.search.identifiers import read_listed
 
     studies = read_listed(known) if known else None
     opened = open_index(address, index)
-    strategy = given.read(opened.vocabulary)
+    strategy = given.read(opened.translator)
     with opened.search(strategy, logic=logic) as search:
         note(f"Read as {strategy.syntax.label}, with {opened.vocabulary.label}.")
         rows = (
             tables.explanation_rows(search.explain(identifier))
             if identifier
-            else tables.history_rows(search.history())
+            else tables.history_rows(search.history(), weak_terms(search))
         )
         for row in rows:
             click.echo(row)

@@ -1,16 +1,14 @@
 """`mesh-search query`."""
 
-import io
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 import click
 
 from probmesh.cli.base import Command, note, warn
-from probmesh.cli.options import EXISTING_FILE, engine_options, known_option
+from probmesh.cli.options import EXISTING_FILE, NEW_FILE, engine_options, known_option
 from probmesh.cli.strategy_input import (
     GivenStrategy,
     logic_option,
@@ -19,13 +17,12 @@ from probmesh.cli.strategy_input import (
     strategy_options,
 )
 from probmesh.engine.address import Address
-from probmesh.files import writing
+from probmesh.files import writing_text
 
 if TYPE_CHECKING:
     from probmesh.search.search import Search
 
 _TABLE_ROWS = 20
-_NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 _FORMAT_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".ris": "ris"}
 
 
@@ -53,13 +50,13 @@ _FORMAT_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".ris": "ris"}
     help="[default: table, or what the name of --output implies]",
 )
 @click.option(
-    "-o", "--output", type=_NEW_FILE, help="Write the hits to this file, which appears only once it is whole."
+    "-o", "--output", type=NEW_FILE, help="Write the hits to this file, which appears only once it is whole."
 )
 @known_option
 @click.option(
     "--exclude", type=EXISTING_FILE, multiple=True, help="Leave out the citations of an earlier export."
 )
-@click.option("--report", type=_NEW_FILE, help="Write a search record for PRISMA-S to this file.")
+@click.option("--report", type=NEW_FILE, help="Write a search record for PRISMA-S to this file.")
 @engine_options
 def query(
     given: GivenStrategy,
@@ -100,15 +97,10 @@ def query(
     if nameless := [study.place for study in excluded if not study.is_identified]:
         warn(f"{len(nameless):,} records to exclude have no PMID or DOI and may reappear; see {nameless[0]}")
     with ExitStack() as stack:
-        # Excel reads a file as UTF-8 only if it starts with a byte order mark.
-        stream = (
-            stack.enter_context(_text_file(output, "utf-8-sig" if form == "csv" else "utf-8"))
-            if output
-            else sys.stdout
-        )
-        record = stack.enter_context(_text_file(report)) if report else None
+        stream = stack.enter_context(writing_text(output, for_excel=form == "csv")) if output else sys.stdout
+        record = stack.enter_context(writing_text(report)) if report else None
         opened = open_index(address, index)
-        strategy = given.read(opened.vocabulary)
+        strategy = given.read(opened.translator)
         search = opened.search(
             strategy, logic=logic, min_probability=min_probability, recall=recall, exclude=excluded
         )
@@ -131,17 +123,10 @@ def query(
 
 def _write_hits(search: "Search", form: str, limit: int | None, stream: TextIO) -> None:
     from probmesh.cli.tables import hit_rows
-    from probmesh.search.exports import WRITERS
+    from probmesh.search.exports import export
 
-    if form in WRITERS:
-        WRITERS[form](search.hits(limit), stream)
+    if form == "table":
+        stream.writelines(f"{row}\n" for row in hit_rows(search.hits(limit)))
     else:
-        rows = search.identifiers(limit) if form == "pmids" else hit_rows(search.hits(limit))
-        stream.writelines(f"{row}\n" for row in rows)
+        export(search, form, stream, limit)
     stream.flush()
-
-
-@contextmanager
-def _text_file(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    with writing(path) as file, io.TextIOWrapper(file, encoding, errors="replace", newline="") as stream:
-        yield stream

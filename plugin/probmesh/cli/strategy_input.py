@@ -16,9 +16,9 @@ from probmesh.files import read_text
 from probmesh.strategy.statement import Syntax
 
 if TYPE_CHECKING:
+    from probmesh.dsl.translator import Translator
     from probmesh.search.index import Index
     from probmesh.strategy.reading import Strategy
-    from probmesh.vocabulary import Vocabulary
 
 logic_option = click.option(
     "--logic",
@@ -57,18 +57,18 @@ class GivenStrategy:
     syntax: Syntax | None
     ignore_unknown: bool
 
-    def read(self, vocabulary: "Vocabulary") -> "Strategy":
-        from probmesh.strategy.reading import read_strategy
-
-        strategy = read_strategy(
-            self.text, vocabulary, syntax=self.syntax, ignore_unknown=self.ignore_unknown
-        )
+    def read(self, translator: "Translator") -> "Strategy":
+        strategy = translator.read(self.text, syntax=self.syntax, ignore_unknown=self.ignore_unknown)
         for warning in strategy.warnings:
             warn(warning)
         return strategy
 
 
-def strategy_options(command: Callable[..., None]) -> Callable[..., None]:
+def optional_strategy_options(command: Callable[..., None]) -> Callable[..., None]:
+    return strategy_options(command, is_optional=True)
+
+
+def strategy_options(command: Callable[..., None], *, is_optional: bool = False) -> Callable[..., None]:
     """Give a command its strategy as `given`."""
 
     @functools.wraps(command)
@@ -80,10 +80,12 @@ def strategy_options(command: Callable[..., None]) -> Callable[..., None]:
 
         # zlib runs without the interpreter's lock, so this overlaps with the imports that follow.
         threading.Thread(target=packaged_vocabulary().preload).start()
+        if is_optional and text is None and file is None:
+            return command(given=None, **rest)
         if (text is None) == (file is None):
             raise click.UsageError("Give a strategy, or its file with -f, but not both.")
         text = read_text(file, MAX_CHARACTERS + 1) if file else text or ""
-        command(given=GivenStrategy(text, syntax, ignore_unknown), **rest)
+        return command(given=GivenStrategy(text, syntax, ignore_unknown), **rest)
 
     return with_options(with_strategy, _OPTIONS)
 

@@ -3,11 +3,11 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from probmesh.search import wording
 from probmesh.search.exports import one_line
-from probmesh.search.results import Explanation, Hit, LineCounts, Verdict
+from probmesh.search.results import Explanation, Hit, LineCounts, Verdict, WeakTerm
 
 _NARROWEST_TEXT = 30
 _PMID_WIDTH = 8
@@ -24,13 +24,17 @@ def hit_rows(hits: Iterable[Hit]) -> Iterator[str]:
         yield start + (title if len(title) <= room else title[: room - 3] + "...")
 
 
-def history_rows(lines: Iterable[LineCounts]) -> Iterator[str]:
+def history_rows(lines: Iterable[LineCounts], weak: Sequence[WeakTerm]) -> Iterator[str]:
     yield wording.HISTORY_HEADER
     for line in lines:
         start = wording.history_columns(line)
         yield from _wrapped(start, line.text)
-        if _says_more(line.reading, line.text):
+        if wording.says_more(line):
             yield from _wrapped(" " * len(start) + "  read as ", line.reading)
+        for term in (term for term in weak if term.line == line.number):
+            yield from _wrapped(
+                " " * len(start) + "  weak: ", f"{term.term} is {wording.weakness(term.quality)}"
+            )
 
 
 def explanation_rows(explanation: Explanation) -> Iterator[str]:
@@ -40,25 +44,11 @@ def explanation_rows(explanation: Explanation) -> Iterator[str]:
         yield from _wrapped(f"{line.number:>4}  {_verdict(line.verdict)}", line.text)
         for term in line.terms:
             yield from _wrapped(f"{'':>4}  {_verdict(term)}  has ", term.reading)
-    result = explanation.lines[-1].verdict
-    if explanation.loss:
-        yield f"\nMissed. It is lost at line {explanation.loss.line}: {explanation.loss.reason}."
-    else:
-        binary = "finds it too" if result.binary else "misses it"
-        yield f"\nFound, with probability {_probability(result.probability)}. Binary search {binary}."
-
-
-def _says_more(reading: str, text: str) -> bool:
-    return reading.replace("#", "").lower() != text.replace("#", "").lower()
+    yield f"\n{wording.outcome(explanation)}"
 
 
 def _verdict(verdict: Verdict | Hit) -> str:
-    return f"{_probability(verdict.probability):>11}  {_yes(verdict.binary):<6}  "
-
-
-def _probability(value: float) -> str:
-    """Rounding must not make a hit look impossible or certain."""
-    return f"{value:.0e}" if 0 < value < 0.0005 else f"{min(value, 0.999) if value < 1 else 1:.3f}"
+    return f"{wording.probability(verdict.probability):>11}  {_yes(verdict.binary):<6}  "
 
 
 def _yes(value: bool) -> str:

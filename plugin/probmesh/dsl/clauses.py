@@ -19,5 +19,11 @@ def constant(clause: Query, score: float = 1) -> Query:
     return {"constant_score": {"filter": clause, "boost": score}}
 
 
+def scripted(query: Query, source: str, distinction: int = 0, **options: float) -> Query:
+    """Lucene merges equal siblings into one with a boosted inner score, so each has to be distinct."""
+    functions = [{"script_score": {"script": {"source": source, "params": {"id": distinction}}}}]
+    return {"function_score": {"query": query, "functions": functions, "boost_mode": "replace", **options}}
+
+
 def exists(field: str) -> Query:
     return {"exists": {"field": str(field)}}

@@ -1,24 +1,40 @@
 """A formula as classic Boolean search: a citation matches or it does not."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 
 from probmesh.dsl.clauses import Query, boolean, either, exists
-from probmesh.dsl.text import TextQueries, fewest_fields
+from probmesh.dsl.own_text import OwnTextQueries
+from probmesh.dsl.text import TextQueries
 from probmesh.engine.flavours import Flavour
 from probmesh.index import fields
 from probmesh.index.fields import Origin, Words
 from probmesh.index.profile import Profile
 from probmesh.logic.heading_sets import HeadingSets
-from probmesh.logic.nodes import And, Has, Node, Not, Or, Period, StoredKey, Terms, Text, Unrecorded, Value
+from probmesh.logic.nodes import (
+    And,
+    Clause,
+    Has,
+    Node,
+    Not,
+    Or,
+    Period,
+    StoredKey,
+    Terms,
+    Text,
+    Unrecorded,
+    Value,
+)
 from probmesh.logic.patterns import Pattern
+from probmesh.logic.simplify import flattened
 
 _HEADING_WORDS = frozenset({Words.HEADINGS, Words.SUBHEADINGS})
 
 
-def every_citation() -> Query:
-    """Unlike `match_all`, this leaves out tombstones even where the alias's filter does not apply."""
-    return exists(fields.ORIGIN)
+def every_citation(profile: Profile) -> Query:
+    """This leaves out the standard index's tombstones even where the alias's filter does not apply."""
+    return {"match_all": {}} if profile.is_enriched else exists(fields.ORIGIN)
 
 
 def split_conjunction(node: And | Not) -> tuple[list[Node], list[Node]]:
@@ -29,7 +45,7 @@ def split_conjunction(node: And | Not) -> tuple[list[Node], list[Node]]:
 
 
 def disjuncts(nodes: Iterable[Node]) -> list[Node]:
-    return [part for node in nodes for part in (node.operands if isinstance(node, Or) else (node,))]
+    return flattened(nodes, Or)
 
 
 class Filters:
@@ -38,7 +54,8 @@ class Filters:
     def __init__(self, profile: Profile, sets: HeadingSets, flavour: Flavour) -> None:
         self._profile = profile
         self._sets = sets
-        self._text = TextQueries(flavour)
+        self._text = OwnTextQueries(flavour, profile) if profile.is_enriched else TextQueries(flavour)
+        self._every = every_citation(profile)
 
     def keys(self, node: Terms | StoredKey) -> list[str]:
         return self._sets.keys(node) if isinstance(node, Terms) else [node.key]
@@ -66,13 +83,15 @@ class Filters:
                     clauses.append(
                         {"range": {node.field.value: {"gte": str(node.first), "lte": str(node.last)}}}
                     )
+                case Clause():
+                    clauses.append(json.loads(node.json))
                 case Has():
                     clauses.append(exists(node.field))
                 case Unrecorded() if not negated:
-                    clauses.append(boolean(filter=[every_citation()], must_not=[exists(node.field)]))
+                    clauses.append(boolean(filter=[self._every], must_not=[exists(node.field)]))
                 case And() | Not():
                     wanted, unwanted = split_conjunction(node)
-                    required = [self.of(part, negated) for part in wanted] or [every_citation()]
+                    required = [self.of(part, negated) for part in wanted] or [self._every]
                     clauses.append(boolean(filter=required, must_not=self.any_of(unwanted, not negated)))
         if keys:
             values[self._profile.binary_field] = keys
@@ -87,14 +106,14 @@ class Filters:
         if in_headings := self._in_fields(
             (wanted & _HEADING_WORDS, found) for wanted, found in patterns.items()
         ):
-            predicted = {"term": {fields.ORIGIN: Origin.PREDICTED.value}}
+            predicted = {"term": {self._profile.field(fields.ORIGIN): Origin.PREDICTED.value}}
             clauses.append(boolean(filter=[either(in_headings)], must_not=[predicted]))
         return clauses
 
     def _in_fields(self, searches: Iterable[tuple[frozenset[Words], list[Pattern]]]) -> list[Query]:
-        by_field: dict[Words, list[Pattern]] = defaultdict(list)
+        by_field: dict[str, list[Pattern]] = defaultdict(list)
         for wanted, patterns in searches:
-            for field in fewest_fields(wanted):
+            for field in self._text.fields(wanted):
                 by_field[field] += patterns
         return [
             clause for field, patterns in by_field.items() for clause in self._text.any_of(field, patterns)

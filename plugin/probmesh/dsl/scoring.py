@@ -7,7 +7,7 @@ compiled for a query.
 
 from itertools import count
 
-from probmesh.dsl.clauses import Query, boolean, constant, either
+from probmesh.dsl.clauses import Query, boolean, constant, either, scripted
 from probmesh.dsl.filters import Filters, disjuncts, every_citation, split_conjunction
 from probmesh.index.profile import Profile
 from probmesh.logic.nodes import And, Node, Not, StoredKey, Terms
@@ -63,14 +63,10 @@ class Scoring:
         return boolean(
             must=[self._scripted(hazard, _CONVERT) for hazard in uncertain],
             # With nothing required, the `should` clauses would be required instead.
-            filter=certain if wanted else [every_citation()],
+            filter=certain if wanted else [every_citation(self._profile)],
             should=self._hazards([part for part in unwanted if not part.is_certain], not negated),
             must_not=self._filters.any_of((part for part in unwanted if part.is_certain), not negated),
         )
 
     def _scripted(self, query: Query, source: str) -> Query:
-        # Lucene merges equal siblings into one with a boosted inner score, so each has to be different.
-        script = {"source": source, "params": {"id": next(self._script_ids)}}
-        return {
-            "function_score": {"query": query, "script_score": {"script": script}, "boost_mode": "replace"}
-        }
+        return scripted(query, source, next(self._script_ids))

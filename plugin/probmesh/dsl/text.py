@@ -1,7 +1,7 @@
 """Text patterns as queries that find every match, however many words share a prefix."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, permutations
 
 from probmesh.dsl.clauses import Query
@@ -13,25 +13,24 @@ from probmesh.logic.patterns import AnyOf, Near, Pattern, Word, alternatives, wo
 _ALWAYS = {"not_overlapping": {"match": {"query": "probmeshnosuchword"}}}
 
 
-def fewest_fields(wanted: frozenset[Words]) -> list[Words]:
-    """The wanted fields, with a combined field in place of its parts where all of them are wanted."""
-    for combined, parts in fields.COMBINED.items():
-        if parts <= wanted:
-            wanted = wanted - parts | {combined}
-    return sorted(wanted)
-
-
 class TextQueries:
     def __init__(self, flavour: Flavour) -> None:
         self._flavour = flavour
 
-    def any_of(self, field: Words, patterns: Iterable[Pattern]) -> list[Query]:
+    def fields(self, wanted: frozenset[Words]) -> Sequence[str]:
+        """The wanted fields, with a combined field in place of its parts where all of them are wanted."""
+        for combined, parts in fields.COMBINED.items():
+            if parts <= wanted:
+                wanted = wanted - parts | {combined}
+        return sorted(map(str, wanted))
+
+    def any_of(self, field: str, patterns: Iterable[Pattern]) -> list[Query]:
         """Clauses, any of which may match. Single words share one, since the engine allows only 1,024."""
         terms: dict[str, list[str]] = defaultdict(list)
         clauses: list[Query] = []
         for pattern in dict.fromkeys(chain.from_iterable(map(alternatives, patterns))):
             if not isinstance(pattern, Word):
-                clauses.append({"intervals": {field.value: self._rule(field, pattern)}})
+                clauses.append({"intervals": {field: self._rule(field, pattern)}})
                 continue
             target, word = _located(field, pattern)
             if word.is_literal:
@@ -40,14 +39,10 @@ class TextQueries:
                 clauses.append({"regexp": {target: word.regexp}})
         return [*({"terms": {target: spellings}} for target, spellings in terms.items()), *clauses]
 
-    def _rule(self, field: Words, pattern: Pattern) -> Query:
+    def _rule(self, field: str, pattern: Pattern) -> Query:
         match pattern:
             case Word():
-                target, word = _located(field, pattern)
-                options = {} if target == field else {"use_field": target}
-                if word.is_literal:
-                    return {"match": {"query": word.spelling, **options}}
-                return {"regexp": self._flavour.regexp_rule(word.regexp) | options}
+                return self._word_rule(field, pattern)
             case AnyOf():
                 return {"any_of": {"intervals": list(self._alternatives(field, pattern))}}
             case Near():
@@ -58,7 +53,14 @@ class TextQueries:
                 orders = [self._all_of(list(order), pattern.gaps, True) for order in permutations(rules)]
                 return {"any_of": {"intervals": orders}}
 
-    def _alternatives(self, field: Words, pattern: AnyOf) -> Iterator[Query]:
+    def _word_rule(self, field: str, word: Word) -> Query:
+        target, located = _located(field, word)
+        options = {} if target == field else {"use_field": target}
+        if located.is_literal:
+            return {"match": {"query": located.spelling, **options}}
+        return {"regexp": self._flavour.regexp_rule(located.regexp) | options}
+
+    def _alternatives(self, field: str, pattern: AnyOf) -> Iterator[Query]:
         """Lucene multiplies out the phrases on the two sides of a proximity, lest a short one hide a longer.
 
         Phrases of one length cannot, so they go in a group behind a filter, which Lucene leaves whole.
@@ -101,10 +103,10 @@ def _has_gaps(pattern: Pattern) -> bool:
     return (isinstance(pattern, Near) and pattern.gaps > 0) or any(map(_has_gaps, pattern.parts))
 
 
-def _located(field: Words, word: Word) -> tuple[str, Word]:
+def _located(field: str, word: Word) -> tuple[str, Word]:
     """Where to look for a word, and what for. In the subfield of prefixes, `stem*` is the one term `stem`."""
     start = word.spelling.removesuffix("*")
     is_prefix = start != word.spelling and "*" not in start and len(start) <= fields.LONGEST_PREFIX
     if is_prefix and field not in fields.WITHOUT_PREFIXES:
         return f"{field}.{fields.PREFIXES}", Word(start)
-    return field.value, word
+    return field, word

@@ -2,9 +2,9 @@
 
 import base64
 import logging
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 import msgspec
@@ -12,12 +12,11 @@ from elastic_transport import JsonSerializer, TlsError, TransportError, Urllib3H
 from elasticsearch import ApiError, Elasticsearch
 
 from probmesh.engine.address import Address
-from probmesh.engine.flavours import Flavour, Request
-from probmesh.errors import EngineError, EngineOutage, InputError
+from probmesh.engine.flavours import PRODUCT_HEADER, Flavour, Request, plain_media_type
+from probmesh.errors import EngineError, EngineOutage, InputError, SignInError
 
 REQUEST_TIMEOUT_S = 300
 _FLAVOUR_HEADER = "x-probmesh-flavour"
-_VENDOR_TYPE = re.compile(r"vnd\.elasticsearch\+|; *compatible-with=\d+")
 
 # The transport logs each failed attempt with a traceback; the final failure is raised anyway.
 logging.getLogger("elastic_transport").addHandler(logging.NullHandler())
@@ -29,13 +28,11 @@ class _PortableNode(Urllib3HttpNode):
     def perform_request(self, *request: Any, **options: Any) -> Any:
         headers = options["headers"]
         for name in {"accept", "content-type"} & set(map(str.lower, headers)):
-            headers[name] = _VENDOR_TYPE.sub("", headers[name])
+            headers[name] = plain_media_type(headers[name])
         response = super().perform_request(*request, **options)
         received = response.meta.headers
-        received[_FLAVOUR_HEADER] = (
-            Flavour.ELASTICSEARCH if "x-elastic-product" in received else Flavour.OPENSEARCH
-        )
-        received["x-elastic-product"] = "Elasticsearch"
+        received[_FLAVOUR_HEADER] = Flavour.of(received)
+        received[PRODUCT_HEADER] = "Elasticsearch"
         # The client would print the cluster's notices to its operators among a searcher's results.
         received.pop("warning", None)
         return response
@@ -76,18 +73,35 @@ class Connection:
         except ValueError as error:
             raise InputError(self._without_secrets(f"cannot use {self.place}: {error}")) from None
 
+    def on_behalf(self, credentials: Mapping[str, str]) -> "Connection":
+        """The same sockets, with a caller's headers on every request."""
+        other = copy(self)
+        other.client = self.client.options(headers=credentials)
+        return other
+
     def send(self, request: Request) -> dict[str, Any]:
         method, target, body = request
         headers = {"accept": "application/json", "content-type": "application/json"}
         with self.errors():
             return dict(self.client.perform_request(method, target, headers=headers, body=body).body)
 
+    def scan(self, index: str, **body: Any) -> Iterator[dict[str, Any]]:
+        """Every document, in no order."""
+        from elasticsearch.helpers import ScanError, scan
+
+        try:
+            with self.errors():
+                yield from scan(self.client, body, index=index, scroll="30m")
+        except ScanError as error:
+            raise EngineOutage(f"cannot read all of {index}: {error}") from None
+
     @contextmanager
     def errors(self) -> Iterator[None]:
         try:
             yield
         except (ApiError, TransportError) as error:
-            kind = EngineOutage if _is_passing(error) else EngineError
+            is_unauthorized = isinstance(error, ApiError) and error.status_code == 401
+            kind = SignInError if is_unauthorized else EngineOutage if _is_passing(error) else EngineError
             raise kind(self._without_secrets(self._describe(error))) from None
 
     def _describe(self, error: ApiError | TransportError) -> str:

@@ -1,17 +1,16 @@
 """Finds or creates an index on an engine, with the vocabulary that it was built with."""
 
-import base64
 import re
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from probmesh.engine.connection import Connection, describe_failure, flavour_of
 from probmesh.engine.flavours import Flavour
 from probmesh.errors import EngineError, InputError
-from probmesh.files import cached_bytes
 from probmesh.index import mapping
+from probmesh.index.archives import fetch_vocabulary, store_vocabulary
+from probmesh.index.creation import create_if_absent
 from probmesh.index.profile import Misses, Profile
 from probmesh.vocabulary import Vocabulary, packaged_vocabulary
 
@@ -28,7 +27,7 @@ class Description:
     @property
     def own_alias(self) -> str:
         """Loads write through this, so that none goes on into a rebuilt index of another vocabulary."""
-        return _own_alias(self.concrete_name)
+        return self.concrete_name if self.profile.is_enriched else _own_alias(self.concrete_name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +35,13 @@ class StoredIndex(Description):
     vocabulary: Vocabulary
 
 
-def describe_index(connection: Connection, name: str) -> Description | None:
+def check_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise InputError(f"{name!r} cannot name an index: use lower-case letters, digits, '.', '_' and '-'")
+
+
+def describe_index(connection: Connection, name: str) -> Description | None:
+    check_name(name)
     with connection.errors():
         response = connection.client.options(ignore_status=404).indices.get_mapping(index=name)
     try:
@@ -56,7 +59,7 @@ def describe_index(connection: Connection, name: str) -> Description | None:
 def find_index(connection: Connection, name: str, at_hand: Vocabulary | None = None) -> StoredIndex | None:
     if not (found := describe_index(connection, name)):
         return None
-    vocabulary = _fetch_vocabulary(connection, found.profile, at_hand or packaged_vocabulary())
+    vocabulary = fetch_vocabulary(connection, found.profile, at_hand or packaged_vocabulary())
     return StoredIndex(name, found.concrete_name, found.profile, found.flavour, vocabulary)
 
 
@@ -89,12 +92,8 @@ def create_generation(
     shards: int,
     aliases: Sequence[str],
 ) -> None:
-    # Even the packaged vocabulary is stored, since a later release may package another.
-    create_hidden_index(connection, profile.vocabulary_index, {"properties": {"archive": {"type": "binary"}}})
-    with connection.errors():
-        document = {"archive": base64.b64encode(vocabulary.archive).decode()}
-        connection.client.index(index=profile.vocabulary_index, id=profile.vocabulary, document=document)
-    _create(
+    store_vocabulary(connection, profile, vocabulary)
+    create_if_absent(
         connection,
         index=concrete_name,
         aliases={name: {"filter": mapping.LIVE_CITATIONS} for name in (*aliases, _own_alias(concrete_name))},
@@ -103,40 +102,17 @@ def create_generation(
     )
 
 
-def create_hidden_index(connection: Connection, name: str, mappings: dict[str, Any]) -> None:
-    _create(
-        connection, index=name, settings={"hidden": True, "auto_expand_replicas": "0-1"}, mappings=mappings
-    )
-
-
-def record_models(connection: Connection, index: StoredIndex, models: Mapping[str, Misses]) -> None:
+def record_model(connection: Connection, index: Description, label: str, misses: Misses) -> None:
     """Add to the profile's list of the models whose predictions the index has taken."""
-    profile = open_index(connection, index.concrete_name, index.vocabulary).profile
-    updated = replace(profile, models=tuple({**dict(profile.models), **models}.items()))
-    if updated != profile:
-        with connection.errors():
-            connection.client.indices.put_mapping(index=index.concrete_name, meta=updated.to_meta())
+    with connection.errors():
+        found = connection.client.indices.get_mapping(index=index.concrete_name)
+        meta = found[index.concrete_name]["mappings"]["_meta"]
+        profile = Profile.from_meta(meta, index.name)
+        if label not in dict(profile.models):
+            # The user's own entries in `_meta` go unless they are sent again.
+            updated = meta | replace(profile, models=(*profile.models, (label, misses))).to_meta()
+            connection.client.indices.put_mapping(index=index.concrete_name, meta=updated)
 
 
 def _own_alias(concrete_name: str) -> str:
     return f"{concrete_name}.own"
-
-
-def _create(connection: Connection, **request: Any) -> None:
-    with connection.errors():
-        response = connection.client.options(ignore_status=400).indices.create(**request)
-    if response.meta.status == 400 and "already_exists" not in (failure := describe_failure(response.body)):
-        raise EngineError(f"cannot create the index {request['index']}: {failure}")
-
-
-def _fetch_vocabulary(connection: Connection, profile: Profile, at_hand: Vocabulary) -> Vocabulary:
-    if profile.vocabulary == at_hand.fingerprint:
-        return at_hand
-
-    def download() -> bytes:
-        with connection.errors():
-            stored = connection.client.get(index=profile.vocabulary_index, id=profile.vocabulary)
-        return base64.b64decode(stored["_source"]["archive"])
-
-    # The fingerprint comes from the engine, so it is encoded before it names a file.
-    return Vocabulary(cached_bytes(f"vocabulary-{profile.vocabulary.encode().hex()}.zip", download))

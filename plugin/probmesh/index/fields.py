@@ -15,6 +15,11 @@ HEADINGS_IGNORED = "mesh_ignored"
 DELETED = "deleted"
 LAST_DELETION = "last_deletion"
 OTHER_VERSIONS = "other_versions"
+# In a reviewed citation: the answers in force, and the term fields as they were without them.
+REVIEW = "mesh_review"
+# In a user's own index: the one object that is added, and in it a hash of all that its terms came from.
+ENRICHMENT = "probmesh"
+DIGEST = "digest"
 
 # Subfields: each word's first letters, a value with its punctuation removed, and a value as written.
 PREFIXES = "prefixes"

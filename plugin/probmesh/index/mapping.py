@@ -75,7 +75,7 @@ def mappings(profile: Profile) -> dict[str, Any]:
         },
         **{name: {"type": "integer"} for name in ("year", "version")},
         **dict.fromkeys((fields.SUPPLIED_HEADINGS, fields.PREDICTIONS, "terms", "comments"), _STORED_ONLY),
-        fields.OTHER_VERSIONS: _STORED_ONLY,
+        **dict.fromkeys((fields.OTHER_VERSIONS, fields.REVIEW), _STORED_ONLY),
         fields.DOI: _KEYWORD | {"normalizer": "lowercase"},
         "other_abstracts": {"type": "text", "index": False},
         profile.odds_field: {"type": "rank_features"},
@@ -93,6 +93,21 @@ def mappings(profile: Profile) -> dict[str, Any]:
         # A copy is not copied again, so the source names every destination.
         properties[name]["copy_to"] = [target, *_combined_into(target)]
     return {"dynamic": "strict", "_meta": profile.to_meta(), "properties": properties}
+
+
+def enrichment() -> dict[str, Any]:
+    """The one field that a user's own index gains. An analyzer cannot be added to an open index."""
+    names = {"type": "text", "analyzer": "standard", "position_increment_gap": fields.VALUE_GAP}
+    properties: dict[str, Any] = {
+        **dict.fromkeys((fields.ID, fields.ORIGIN, fields.MODEL, fields.BINARY), _KEYWORD),
+        **dict.fromkeys(
+            (Words.HEADINGS.value, Words.SUBHEADINGS.value), names | {"fields": {fields.FACET: _KEYWORD}}
+        ),
+        fields.ODDS: {"type": "rank_features"},
+        fields.DIGEST: {"type": "keyword", "index": False, "doc_values": False},
+        fields.REVIEW: _STORED_ONLY,
+    }
+    return {fields.ENRICHMENT: {"type": "object", "dynamic": "strict", "properties": properties}}
 
 
 def _combined_into(name: Words) -> list[Words]:

@@ -28,9 +28,20 @@ class Aspect(NamedTuple):
     def implies(self, other: "Aspect") -> bool:
         return self.major >= other.major and other.qualifier in ("", self.qualifier)
 
+    @property
+    def implied(self) -> frozenset["Aspect"]:
+        """Itself, and all that is said with it."""
+        return _implied(self)
+
 
 PLAIN = Aspect()
 MAJOR = Aspect(major=True)
+Term = tuple[str, Aspect]
+
+
+@lru_cache(maxsize=512)
+def _implied(aspect: Aspect) -> frozenset[Aspect]:
+    return frozenset({aspect, PLAIN, Aspect(aspect.major), Aspect(False, aspect.qualifier)})
 
 
 def subtree_of(heading: str) -> str:
@@ -38,7 +49,7 @@ def subtree_of(heading: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def parse_key(key: str) -> tuple[str, Aspect] | None:
+def parse_key(key: str) -> Term | None:
     """Split a term key into its heading and aspect. None if it is not a term key."""
     match = _KEY.fullmatch(key)
     return (match[2], Aspect(bool(match[1]), match[3] or "")) if match else None

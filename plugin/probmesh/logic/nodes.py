@@ -82,6 +82,13 @@ class Unrecorded(_Leaf):
     field: str
 
 
+@dataclass(frozen=True)
+class Clause(_Leaf):
+    """A query of the user's own, which a citation matches or does not."""
+
+    json: str
+
+
 @dataclass(frozen=True, eq=False)
 class _Compound:
     """The order of the operands is kept for a stable output, and is no part of equality."""
@@ -133,7 +140,7 @@ class Not(_Compound):
         return self.operands[0]
 
 
-Node = Terms | StoredKey | Text | Value | Period | Has | Unrecorded | And | Or | Not
+Node = Terms | StoredKey | Text | Value | Period | Has | Unrecorded | Clause | And | Or | Not
 
 TRUE = And(())
 FALSE = Or(())

@@ -24,7 +24,7 @@ def negation(node: Node) -> Node:
 
 
 def conjunction(nodes: Iterable[Node]) -> Node:
-    operands = _flattened(nodes, And)
+    operands = flattened(nodes, And)
     negated = [operand.operand for operand in operands if isinstance(operand, Not)]
     if len(negated) > 1:
         return conjunction([*(o for o in operands if not isinstance(o, Not)), negation(disjunction(negated))])
@@ -34,7 +34,7 @@ def conjunction(nodes: Iterable[Node]) -> Node:
 def disjunction(nodes: Iterable[Node]) -> Node:
     headings: dict[Aspect, int] = defaultdict(int)
     others = []
-    for operand in _flattened(nodes, Or):
+    for operand in flattened(nodes, Or):
         if isinstance(operand, Terms):
             headings[operand.aspect] |= operand.headings
         else:
@@ -42,7 +42,7 @@ def disjunction(nodes: Iterable[Node]) -> Node:
     return _combined(Or, [*(Terms(aspect, mask) for aspect, mask in headings.items()), *others])
 
 
-def _flattened(nodes: Iterable[Node], kind: type[And | Or]) -> list[Node]:
+def flattened(nodes: Iterable[Node], kind: type[And | Or]) -> list[Node]:
     return list(
         dict.fromkeys(o for node in nodes for o in (node.operands if isinstance(node, kind) else (node,)))
     )

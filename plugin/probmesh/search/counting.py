@@ -33,6 +33,10 @@ def _tally(bucket: dict[str, Any]) -> Tally:
     return Tally(bucket["doc_count"], bucket["binary"]["doc_count"], bucket["expected"]["value"])
 
 
+def expected(snapshot: Snapshot, query: Query) -> float:
+    return float(snapshot.search(query, aggs={"sum": {"sum": _SCORE}})["aggregations"]["sum"]["value"])
+
+
 def bands(snapshot: Snapshot, query: Query) -> list[Band]:
     """All hits, the most probable first."""
     histogram = {
@@ -47,24 +51,40 @@ def bands(snapshot: Snapshot, query: Query) -> list[Band]:
     ]
 
 
-def worst_misses(snapshot: Snapshot, profile: Profile) -> Misses:
-    """Among the models of the citations that have any predicted term."""
-    certain = boolean(filter=[{"term": {fields.ORIGIN: Origin.HUMAN.value}}], must_not=[exists(fields.MODEL)])
-    uncertain = boolean(filter=[every_citation()], must_not=[certain])
-    aggregations = {"models": {"terms": {"field": fields.MODEL, "missing": "", "size": _MOST_MODELS}}}
-    buckets = snapshot.search(uncertain, aggs=aggregations)["aggregations"]["models"]["buckets"]
-    known = [dict(profile.models).get(bucket["key"], Misses()) for bucket in buckets]
+def uncertain_citations(profile: Profile) -> Query:
+    """Those that have any predicted term."""
+    origin, model = profile.field(fields.ORIGIN), profile.field(fields.MODEL)
+    certain = boolean(filter=[{"term": {origin: Origin.HUMAN.value}}], must_not=[exists(model)])
+    return boolean(filter=[exists(origin)], must_not=[certain])
+
+
+def models_in_use(snapshot: Snapshot) -> list[str]:
+    """Their labels, the most used first. The user's own terms have an empty one."""
+    profile = snapshot.index.profile
+    models = {"terms": {"field": profile.field(fields.MODEL), "missing": "", "size": _MOST_MODELS}}
+    found = snapshot.search(uncertain_citations(profile), aggs={"models": models})
+    return [bucket["key"] for bucket in found["aggregations"]["models"]["buckets"]]
+
+
+def worst_misses(snapshot: Snapshot) -> Misses:
+    known = [dict(snapshot.index.profile.models).get(label, Misses()) for label in models_in_use(snapshot)]
     return Misses(max((m.headings for m in known), default=0), max((m.aspects for m in known), default=0))
 
 
 def field_gaps(snapshot: Snapshot, strategy: Strategy) -> list[Gap]:
     lines: dict[str, list[int]] = defaultdict(list)
+    profile = snapshot.index.profile
     for line in strategy.lines:
-        for field in sorted(line.part.needs):
+        if not profile.is_enriched:
+            needs = sorted(line.part.needs)
+        else:
+            own = [own.name for own in profile.own_fields if own.role in line.part.needs]
+            needs = own if line.part.node.is_certain else [*own, profile.field(fields.ORIGIN)]
+        for field in needs:
             lines[str(field)].append(line.number)
     if not lines:
         return []
-    total = snapshot.count(every_citation())
+    total = snapshot.count(every_citation(profile))
     gaps = (
         Gap(field, tuple(numbers), total - snapshot.count(exists(field)), total)
         for field, numbers in lines.items()

@@ -2,12 +2,13 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TextIO
 
 import msgspec
 
 from probmesh.search.results import HIT_FIELDS, Hit
+from probmesh.search.search import Search
 
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
@@ -33,9 +34,12 @@ def write_jsonl(hits: Iterable[Hit], stream: TextIO) -> None:
 
 
 def write_csv(hits: Iterable[Hit], stream: TextIO) -> None:
-    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
-    stream.write(",".join(_CSV_COLUMNS) + "\r\n")
-    writer.writerows([_cell(getattr(hit, column)) for column in _CSV_COLUMNS] for hit in hits)
+    write_table(_CSV_COLUMNS, ([getattr(hit, column) for column in _CSV_COLUMNS] for hit in hits), stream)
+
+
+def write_table(columns: Sequence[str], rows: Iterable[Iterable[object]], stream: TextIO) -> None:
+    stream.write(",".join(columns) + "\r\n")
+    csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
 
 
 def _cell(value: object) -> object:
@@ -78,8 +82,15 @@ def _ris_tags(hit: Hit) -> Iterator[tuple[str, str]]:
     yield "N1", "RETRACTED. " * hit.retracted + remark
 
 
-WRITERS: dict[str, Callable[[Iterable[Hit], TextIO], None]] = {
+_WRITERS: dict[str, Callable[[Iterable[Hit], TextIO], None]] = {
     "jsonl": write_jsonl,
     "csv": write_csv,
     "ris": write_ris,
 }
+
+
+def export(search: Search, form: str, stream: TextIO, limit: int | None = None) -> None:
+    if form == "pmids":
+        stream.writelines(f"{identifier}\n" for identifier in search.identifiers(limit))
+    else:
+        _WRITERS[form](search.hits(limit), stream)

@@ -1,30 +1,36 @@
 """An index that strategies can be run on."""
 
 from probmesh.dsl.clauses import Query
+from probmesh.dsl.fitness import fitted
 from probmesh.dsl.translator import Logic, Translator
 from probmesh.engine.address import Address
 from probmesh.engine.connection import Connection
 from probmesh.errors import StrategyError
 from probmesh.index.catalog import open_index
 from probmesh.index.profile import default_index
-from probmesh.search.search import Identifiers, Search
-from probmesh.strategy.reading import Strategy, read_strategy, read_with_warnings
+from probmesh.search.search import Identifiers, Search, check_cut
+from probmesh.search.snapshot import Snapshot
+from probmesh.strategy.reading import Strategy, with_warnings_issued
 from probmesh.strategy.statement import Syntax
 from probmesh.vocabulary import Vocabulary
 
 
 class Index:
     def __init__(self, connection: Connection, name: str) -> None:
-        self._connection = connection
-        self._stored = open_index(connection, name)
+        self.connection = connection
+        self.stored = open_index(connection, name)
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return self._stored.vocabulary
+        return self.stored.vocabulary
+
+    @property
+    def translator(self) -> Translator:
+        return Translator(self.stored.vocabulary, self.stored.profile, self.stored.flavour)
 
     def read(self, strategy: str, *, syntax: Syntax | None = None, ignore_unknown: bool = False) -> Strategy:
         """Understand a strategy with this index's vocabulary. Its `warnings` are the caller's to show."""
-        return read_strategy(strategy, self._stored.vocabulary, syntax=syntax, ignore_unknown=ignore_unknown)
+        return self.translator.read(strategy, syntax=syntax, ignore_unknown=ignore_unknown)
 
     def translate(
         self,
@@ -34,9 +40,8 @@ class Index:
         min_probability: float | None = None,
     ) -> Query:
         """A query clause for this index's vocabulary and engine."""
-        self._follow_rebuild()
-        translator = Translator(self._stored.vocabulary, self._stored.profile, self._stored.flavour)
-        return translator.query(self._understood(strategy).node, Logic(logic), min_probability)
+        self.follow_rebuild()
+        return self.translator.query(self._understood(strategy).node, Logic(logic), min_probability)
 
     def search(
         self,
@@ -47,38 +52,42 @@ class Index:
         recall: float | None = None,
         exclude: Identifiers = (),
     ) -> Search:
-        excluded = list(exclude)
+        excluded, logic = list(exclude), Logic(logic)
+        check_cut(logic, min_probability, recall)
         while True:
             try:
                 understood = self._understood(strategy)
             except StrategyError:
-                if self._follow_rebuild():
+                if self.follow_rebuild():
                     continue
                 raise
             search = Search(
-                self._connection, self._stored, understood, Logic(logic), min_probability, recall, excluded
+                Snapshot(self.connection, self.stored),
+                self.translator,
+                understood,
+                logic,
+                min_probability,
+                recall,
+                excluded,
             )
             # Only now is it certain which generation the search's snapshot is of.
-            if not self._follow_rebuild():
+            if not self.follow_rebuild():
                 return search
             search.close()
 
-    def _follow_rebuild(self) -> bool:
+    def follow_rebuild(self) -> bool:
         """Whether the index has been rebuilt since it was last looked at."""
-        before, self._stored = self._stored, open_index(self._connection, self._stored.name, self.vocabulary)
-        return before.concrete_name != self._stored.concrete_name
+        before, self.stored = self.stored, open_index(self.connection, self.stored.name, self.vocabulary)
+        return before.concrete_name != self.stored.concrete_name
 
     def _understood(self, strategy: str | Strategy) -> Strategy:
         if isinstance(strategy, str):
-            return read_with_warnings(strategy, self.vocabulary)
+            return with_warnings_issued(self.read(strategy))
         if strategy.vocabulary != self.vocabulary.fingerprint:
-            return read_with_warnings(
-                strategy.text,
-                self.vocabulary,
-                syntax=strategy.syntax,
-                ignore_unknown=strategy.ignores_unknown,
+            return with_warnings_issued(
+                self.read(strategy.text, syntax=strategy.syntax, ignore_unknown=strategy.ignores_unknown)
             )
-        return strategy
+        return fitted(strategy, self.stored.profile)
 
 
 def connect(

@@ -39,6 +39,15 @@ class RecallCut:
     unseen: float  # the matches that are expected among the citations that are no hits
 
 
+@dataclass(frozen=True, slots=True)
+class RecallPoint:
+    """What a cut at this probability keeps."""
+
+    cut: float
+    citations: int
+    recall: float
+
+
 def faint_share(probability: float) -> float:
     """How much of a prediction counts as a near miss."""
     return probability * (1 - probability) ** _FAINTNESS
@@ -58,14 +67,24 @@ def miss_rate(node: Node, misses: Misses) -> float:
 
 def cut_for_recall(bands: Sequence[Band], recall: float, rate: float) -> RecallCut:
     """The highest cut that delivers the recall with CONFIDENCE. `bands` come most probable first."""
-    faint = sum(band.hits * faint_share(min(band.expected / band.hits, 1)) for band in bands)
-    unseen = rate * faint + _LEAST_UNSEEN if rate else 0.0
+    unseen = _unseen(bands, rate)
     kept_sums = list(accumulate(band.expected for band in bands))
     seen = kept_sums[-1] if bands else 0.0
     for band, kept in zip(bands, kept_sums, strict=True):
         if _chance_of_at_most(kept * (1 - recall) / recall, seen - kept, unseen) >= CONFIDENCE:
             return RecallCut(band.lowest, kept / (seen + unseen), unseen)
     return RecallCut(None, seen / (seen + unseen), unseen) if unseen else RecallCut(0.0, 1.0, 0.0)
+
+
+def recall_curve(bands: Sequence[Band], rate: float) -> list[RecallPoint]:
+    matches = sum(band.expected for band in bands) + _unseen(bands, rate)
+    kept = zip(bands, accumulate(b.hits for b in bands), accumulate(b.expected for b in bands), strict=True)
+    return [RecallPoint(band.lowest, hits, expected / matches) for band, hits, expected in kept]
+
+
+def _unseen(bands: Sequence[Band], rate: float) -> float:
+    faint = sum(band.hits * faint_share(min(band.expected / band.hits, 1)) for band in bands)
+    return rate * faint + _LEAST_UNSEEN if rate else 0.0
 
 
 def _chance_of_at_most(allowed: float, below: float, unseen: float) -> float:

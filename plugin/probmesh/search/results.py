@@ -118,6 +118,19 @@ class KnownStudy:
     loss: Loss | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Quality:
+    f1: float = 0.0
+    seen: int = 0  # validation citations that had the term
+
+
+@dataclass(frozen=True, slots=True)
+class WeakTerm:
+    line: int
+    term: str
+    quality: Quality
+
+
 def rounded(score: float) -> float:
     """Scores are single-precision, and further digits would be noise."""
     return float(f"{score:.6g}")

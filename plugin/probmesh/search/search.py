@@ -10,19 +10,28 @@ import msgspec
 from probmesh.dsl.clauses import Query, boolean, constant
 from probmesh.dsl.filters import every_citation
 from probmesh.dsl.translator import Logic, Translator, least_score
-from probmesh.engine.connection import Connection
 from probmesh.errors import InputError
 from probmesh.index import fields
-from probmesh.index.catalog import StoredIndex
 from probmesh.search import counting
+from probmesh.search.citations import citation_of, hit_fields
 from probmesh.search.diagnosis import Diagnosis
 from probmesh.search.identifiers import Listed, as_listed
-from probmesh.search.recall import RecallCut, cut_for_recall, miss_rate
-from probmesh.search.results import HIT_FIELDS, Counts, Explanation, Gap, Hit, KnownStudy, LineCounts, rounded
-from probmesh.search.snapshot import Snapshot, with_values
+from probmesh.search.recall import RecallCut, RecallPoint, cut_for_recall, miss_rate, recall_curve
+from probmesh.search.results import Counts, Explanation, Gap, Hit, KnownStudy, LineCounts, rounded
+from probmesh.search.snapshot import Snapshot, identifier_of, with_values
 from probmesh.strategy.reading import Strategy
 
 Identifiers = Iterable[str | int | Listed]
+
+
+def check_cut(logic: Logic, min_probability: float | None, recall: float | None) -> None:
+    if recall is not None and (min_probability is not None or not 0 < recall <= 1):
+        raise InputError(
+            "recall must be above 0 and at most 1, and cannot be combined with a minimum probability"
+        )
+    if recall is not None and logic is Logic.BINARY:
+        raise InputError("recall needs probabilistic logic: binary search has no ranking to cut")
+    least_score(min_probability)
 
 
 class Search:
@@ -30,31 +39,23 @@ class Search:
 
     def __init__(
         self,
-        connection: Connection,
-        index: StoredIndex,
+        snapshot: Snapshot,
+        translator: Translator,
         strategy: Strategy,
         logic: Logic,
         min_probability: float | None,
         recall: float | None,
         exclude: Identifiers,
     ) -> None:
-        if recall is not None and (min_probability is not None or not 0 < recall <= 1):
-            raise InputError(
-                "recall must be above 0 and at most 1, and cannot be combined with a minimum probability"
-            )
-        if recall is not None and logic is Logic.BINARY:
-            raise InputError("recall needs probabilistic logic: binary search has no ranking to cut")
-        least_score(min_probability)
-        self.index, self.strategy, self.logic = index, strategy, logic
+        self.index, self.strategy, self.logic = snapshot.index, strategy, logic
         self.min_probability, self.recall = min_probability, recall
-        self._translator = Translator(index.vocabulary, index.profile, index.flavour)
-        self._binary = self._translator.query(strategy.node, Logic.BINARY)
-        self._whole = self._translator.query(strategy.node, logic)
+        self.snapshot, self.translator = snapshot, translator
+        self._binary = self.translator.query(strategy.node, Logic.BINARY)
+        self._whole = self.translator.query(strategy.node, logic)
         self._exclusion = _matching(listed) if (listed := list(map(as_listed, exclude))) else None
         self._query = (
             boolean(must=[self._whole], must_not=[self._exclusion]) if self._exclusion else self._whole
         )
-        self._snapshot = Snapshot(connection, index.name, index.flavour)
 
     def __enter__(self) -> Self:
         return self
@@ -63,15 +64,22 @@ class Search:
         self.close()
 
     def close(self) -> None:
-        self._snapshot.close()
+        self.snapshot.close()
 
     @cached_property
     def recall_cut(self) -> RecallCut | None:
         """What became of the recall that was asked for, if any was."""
         if self.recall is None:
             return None
-        rate = miss_rate(self.strategy.node, counting.worst_misses(self._snapshot, self.index.profile))
-        return cut_for_recall(counting.bands(self._snapshot, self._query), self.recall, rate)
+        return cut_for_recall(counting.bands(self.snapshot, self._query), self.recall, self._miss_rate)
+
+    def recall_curve(self) -> list[RecallPoint]:
+        """For each cut from the highest down, the citations to read and the recall to expect."""
+        return recall_curve(counting.bands(self.snapshot, self._query), self._miss_rate)
+
+    @property
+    def _miss_rate(self) -> float:
+        return miss_rate(self.strategy.node, counting.worst_misses(self.snapshot))
 
     @property
     def cut(self) -> float | None:
@@ -80,44 +88,36 @@ class Search:
 
     @cached_property
     def counts(self) -> Counts:
-        kept, below = counting.tallies(self._snapshot, self._query, self._binary, least_score(self.cut))
-        excluded = self._exclusion and self._snapshot.count(
+        kept, below = counting.tallies(self.snapshot, self._query, self._binary, least_score(self.cut))
+        excluded = self._exclusion and self.snapshot.count(
             boolean(must=[self._whole], filter=[self._exclusion])
         )
         return Counts(kept, below, excluded or 0, self.cut)
 
     def hits(self, limit: int | None = None) -> Iterator[Hit]:
         """The hits above the cut, most probable first: all of them, unless there is a limit."""
-        for page in self._kept_pages([*HIT_FIELDS, fields.ORIGIN], limit):
-            identifiers = [hit["sort"][1] for hit in page]
-            binary = (
-                identifiers
-                if self.logic is Logic.BINARY
-                else self._snapshot.scores(self._binary, identifiers)
-            )
-            found = set(binary)
+        profile = self.index.profile
+        for page in self._kept_pages(hit_fields(profile), limit):
+            found = set(identifiers := list(map(identifier_of, page)))
+            if self.logic is not Logic.BINARY:
+                found = set(self.snapshot.scores(self._binary, identifiers))
             for hit in page:
-                source, (score, identifier, *_) = hit["_source"], hit["sort"]
-                scored = {
-                    "probability": rounded(score),
-                    "binary": identifier in found,
-                    "origin": source[fields.ORIGIN],
-                }
-                yield msgspec.convert(source | scored, Hit)
+                scored = {"probability": rounded(hit["sort"][0]), "binary": hit["_id"] in found}
+                yield msgspec.convert(citation_of(hit, profile) | scored, Hit)
 
     def identifiers(self, limit: int | None = None) -> Iterator[str]:
         """Only the identifiers of `hits`, which is several times faster."""
-        return (hit["sort"][1] for page in self._kept_pages((), limit) for hit in page)
+        return (identifier_of(hit) for page in self._kept_pages((), limit) for hit in page)
 
     def gaps(self) -> list[Gap]:
         """The fields that the strategy searches and that some citations lack."""
-        return counting.field_gaps(self._snapshot, self.strategy)
+        return counting.field_gaps(self.snapshot, self.strategy)
 
     def history(self) -> Iterator[LineCounts]:
         """Each line's hits, with no cut and nothing excluded."""
         for line in self.strategy.lines:
-            queries = (self._translator.query(line.part.node, logic) for logic in (self.logic, Logic.BINARY))
-            hits, _ = counting.tallies(self._snapshot, next(queries), next(queries))
+            queries = (self.translator.query(line.part.node, logic) for logic in (self.logic, Logic.BINARY))
+            hits, _ = counting.tallies(self.snapshot, next(queries), next(queries))
             yield LineCounts(line.number, line.text, line.reading, hits)
 
     def explain(self, identifier: str | int) -> Explanation:
@@ -129,7 +129,7 @@ class Search:
         key = source[fields.ID]
         diagnosis = self._diagnosis([key])
         return Explanation(
-            key, source.get("title", ""), source[fields.ORIGIN], diagnosis.verdicts(key), diagnosis.loss(key)
+            key, source.get("title", ""), source["origin"], diagnosis.verdicts(key), diagnosis.loss(key)
         )
 
     def known(self, studies: Identifiers) -> list[KnownStudy]:
@@ -137,7 +137,7 @@ class Search:
         listed = list(map(as_listed, studies))
         keys = {study: source[fields.ID] for study, source in self._look_up(listed).items()}
         diagnosis = self._diagnosis(list(keys.values()))
-        scores = self._snapshot.scores(self._query, list(keys.values()))
+        scores = self.snapshot.scores(self._query, list(keys.values()))
         ranks = self._ranks(set(scores))
 
         def outcome(study: Listed) -> KnownStudy:
@@ -154,9 +154,12 @@ class Search:
 
     def index_contents(self) -> dict[str, dict[str, int]]:
         """How many of the index's citations there are of each `origin`, and with each `model`."""
+        profile = self.index.profile
         facets = {"origin": fields.ORIGIN, "model": fields.MODEL}
-        aggregations = {name: {"terms": {"field": field, "size": 100}} for name, field in facets.items()}
-        found = self._snapshot.search(every_citation(), aggs=aggregations)["aggregations"]
+        aggregations = {
+            name: {"terms": {"field": profile.field(field), "size": 100}} for name, field in facets.items()
+        }
+        found = self.snapshot.search(every_citation(profile), aggs=aggregations)["aggregations"]
         return {
             name: {bucket["key"]: bucket["doc_count"] for bucket in found[name]["buckets"]} for name in facets
         }
@@ -165,10 +168,10 @@ class Search:
         query = self._query
         if self.cut:
             query = {"function_score": {"query": query, "min_score": least_score(self.cut)}}
-        return self._snapshot.ranked(query, source, limit)
+        return self.snapshot.ranked(query, source, limit)
 
     def _ranks(self, wanted: set[str]) -> dict[str, int]:
-        ranking = (hit["sort"][1] for page in self._snapshot.ranked(self._query) for hit in page)
+        ranking = (identifier_of(hit) for page in self.snapshot.ranked(self._query) for hit in page)
         ranks: dict[str, int] = {}
         for rank, key in takewhile(
             lambda _: len(ranks) < len(wanted), enumerate(ranking, 1) if wanted else ()
@@ -178,9 +181,10 @@ class Search:
         return ranks
 
     def _look_up(self, listed: list[Listed]) -> dict[Listed, dict[str, Any]]:
-        query = constant(boolean(filter=[_matching(listed), every_citation()]))
-        pages = self._snapshot.ranked(query, (fields.ID, "doi", "title", fields.ORIGIN))
-        sources = [hit["_source"] for page in pages for hit in page]
+        profile = self.index.profile
+        query = constant(boolean(filter=[_matching(listed), every_citation(profile)]))
+        pages = self.snapshot.ranked(query, hit_fields(profile))
+        sources = [citation_of(hit, profile) for page in pages for hit in page]
         by_id = {source[fields.ID]: source for source in sources}
         by_doi = {source["doi"].lower(): source for source in sources if "doi" in source}
         return {
@@ -190,11 +194,11 @@ class Search:
         }
 
     def _diagnosis(self, identifiers: list[str]) -> Diagnosis:
-        return Diagnosis(self._snapshot, self._translator, self.strategy, self.logic, identifiers)
+        return Diagnosis(self.snapshot, self.translator, self.strategy, self.logic, identifiers)
 
 
 def _matching(listed: list[Listed]) -> Query:
     """A DOI stands in only for a missing PMID, since errata and conference abstracts may share one."""
     identifiers = [study.id for study in listed if study.id]
     dois = [study.doi.lower() for study in listed if study.doi and not study.id]
-    return boolean(should=[with_values(fields.ID, identifiers), with_values(fields.DOI, dois)])
+    return boolean(should=[with_values("_id", identifiers), with_values(fields.DOI, dois)])

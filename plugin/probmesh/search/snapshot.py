@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, Self
 
-from probmesh.dsl.clauses import Query
+from probmesh.dsl.clauses import Query, constant
 from probmesh.engine.connection import Connection, describe_failure
-from probmesh.engine.flavours import Flavour
 from probmesh.errors import EngineError, EngineOutage
 from probmesh.index import fields
+from probmesh.index.catalog import StoredIndex
 
 _KEEP_ALIVE = "30m"
 _PAGE_SIZE = 10_000
-_BY_SCORE_THEN_ID = [{"_score": "desc"}, {fields.ID: "asc"}]
 _LIMITS = {
     "too_many_(nested_)?clauses|maxClauseCount|too many disjunctions": (
         "the strategy has more clauses than this engine allows. Run it in parts, or raise the engine's "
@@ -31,19 +30,26 @@ _LIMITS = {
 class Snapshot:
     """Citations that are loaded or deleted meanwhile do not change what a snapshot answers."""
 
-    def __init__(self, connection: Connection, index: str, flavour: Flavour) -> None:
-        self._connection, self._flavour = connection, flavour
-        self._id = flavour.snapshot_id(connection.send(flavour.open_snapshot(index, _KEEP_ALIVE)))
+    def __init__(self, connection: Connection, index: StoredIndex) -> None:
+        self.connection, self.index, self._flavour = connection, index, index.flavour
+        opened = connection.send(self._flavour.open_snapshot(index.name, _KEEP_ALIVE))
+        self._id = self._flavour.snapshot_id(opened)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     def close(self) -> None:
         # An unclosed snapshot expires by itself, and a failure here must not hide an earlier one.
         with suppress(EngineError):
-            self._connection.send(self._flavour.close_snapshot(self._id))
+            self.connection.send(self._flavour.close_snapshot(self._id))
 
     def search(self, query: Query, **options: Any) -> dict[str, Any]:
         body = {"query": query, "pit": {"id": self._id, "keep_alive": _KEEP_ALIVE}, "size": 0, **options}
         with _explaining_limits():
-            reply = self._connection.send(("POST", "/_search?allow_partial_search_results=false", body))
+            reply = self.connection.send(("POST", "/_search?allow_partial_search_results=false", body))
         self._id = reply.get("pit_id") or self._id
         shards = reply["_shards"]
         if reply["timed_out"]:
@@ -59,13 +65,19 @@ class Snapshot:
         return int(self.search(query, track_total_hits=True)["hits"]["total"]["value"])
 
     def ranked(
-        self, query: Query, source: Sequence[str] = (), limit: int | None = None
+        self, query: Query, source: Sequence[str] = (), limit: int | None = None, page_size: int = _PAGE_SIZE
     ) -> Iterator[list[dict[str, Any]]]:
-        """Pages of hits, best first. A hit's `sort` holds its score and its identifier."""
-        stored = {"_source": list(source)} if source else {"_source": False, "stored_fields": "_none_"}
-        options: dict[str, Any] = {"sort": _BY_SCORE_THEN_ID, "track_total_hits": False, **stored}
+        """Pages of hits, best first. A hit's `sort` starts with its score."""
+        profile = self.index.profile
+        order = [{"_score": "desc"}, {profile.field(fields.ID): "asc"}]
+        options: dict[str, Any] = {"sort": order, "track_total_hits": False, "_source": list(source) or False}
+        if profile.is_enriched:
+            # A document that has not been enriched yet has no identifier to sort by.
+            order.append({"_seq_no": "asc"})
+        elif not source:
+            options["stored_fields"] = "_none_"
         while limit is None or limit > 0:
-            size = min(_PAGE_SIZE, limit or _PAGE_SIZE)
+            size = min(page_size, limit or page_size)
             hits = self.search(query, size=size, **options)["hits"]["hits"]
             if hits:
                 yield hits
@@ -74,14 +86,22 @@ class Snapshot:
             options["search_after"] = hits[-1]["sort"]
             limit = limit and limit - size
 
+    def documents(self, identifiers: Sequence[str], source: Sequence[str]) -> list[dict[str, Any]]:
+        query = constant(with_values("_id", identifiers))
+        return [hit for page in self.ranked(query, source, len(identifiers)) for hit in page]
+
     def scores(self, query: Query, identifiers: Sequence[str]) -> dict[str, float]:
         """The scores of those among the citations that match."""
-        among = {"bool": {"must": [query], "filter": [with_values(fields.ID, identifiers)]}}
+        among = {"bool": {"must": [query], "filter": [with_values("_id", identifiers)]}}
         return {
-            hit["sort"][1]: hit["sort"][0]
+            identifier_of(hit): hit["sort"][0]
             for page in self.ranked(among, limit=len(identifiers))
             for hit in page
         }
+
+
+def identifier_of(hit: dict[str, Any]) -> str:
+    return str(hit.get("_id") or hit["sort"][1])
 
 
 def with_values(field: str, values: Sequence[str]) -> Query:

@@ -3,9 +3,9 @@
 import math
 
 from probmesh.dsl.translator import Logic
-from probmesh.index.fields import Dates, Words
+from probmesh.index.fields import ENRICHMENT, ORIGIN, Dates, Words
 from probmesh.search.recall import RecallCut
-from probmesh.search.results import Gap, KnownStudy, LineCounts
+from probmesh.search.results import Explanation, Gap, KnownStudy, LineCounts, Quality
 from probmesh.search.search import Search
 from probmesh.strategy.statement import list_lines
 
@@ -13,6 +13,7 @@ ORIGINS = {
     "human": "indexed by a person",
     "automated": "indexed by NLM's software",
     "predicted": "indexed by prediction",
+    "": "not indexed yet",
 }
 
 HISTORY_HEADER = f"{'Line':>4}  {'Binary':>10}  {'Expected':>12}  {'Possible':>10}  Search"
@@ -32,6 +33,7 @@ _FIELDS: dict[str, str] = {
     "languages": "the language",
     "author_forms": "authors",
     "status": "NLM's status",
+    f"{ENRICHMENT}.{ORIGIN}": "the MeSH terms that mesh-ingest --enrich adds",
 }
 
 
@@ -75,6 +77,24 @@ def _recall_outcome(wanted: float, found: RecallCut) -> str:
     )
 
 
+def probability(value: float) -> str:
+    """Rounding must not make a hit look impossible or certain."""
+    return f"{value:.0e}" if 0 < value < 0.0005 else f"{min(value, 0.999) if value < 1 else 1:.3f}"
+
+
+def outcome(explanation: Explanation) -> str:
+    if explanation.loss:
+        return f"Missed. It is lost at line {explanation.loss.line}: {explanation.loss.reason}."
+    result = explanation.lines[-1].verdict
+    binary = "finds it too" if result.binary else "misses it"
+    return f"Found, with probability {probability(result.probability)}. Binary search {binary}."
+
+
+def says_more(line: LineCounts) -> bool:
+    """Whether the way that a line was read is worth showing beside it."""
+    return line.reading.replace("#", "").lower() != line.text.replace("#", "").lower()
+
+
 def history_columns(line: LineCounts) -> str:
     hits = line.hits
     return f"{line.number:>4}  {hits.binary:>10,}  {hits.expected:>12,.1f}  {hits.citations:>10,}  "
@@ -85,6 +105,12 @@ def gap_note(gap: Gap) -> str:
     verb = "search" if len(gap.lines) > 1 else "searches"
     share = f"{gap.lacking:,} of {gap.citations:,} citations"
     return f"{list_lines(list(gap.lines))} {verb} {field}, which {share} lack"
+
+
+def weakness(quality: Quality) -> str:
+    if not quality.seen:
+        return "untested: none of the model's validation citations had it"
+    return f"poorly predicted: F1 {quality.f1:.2f} on {plural(quality.seen, 'validation citation')}"
 
 
 def known_notes(studies: list[KnownStudy]) -> list[str]:

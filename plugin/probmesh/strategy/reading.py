@@ -15,6 +15,7 @@ from probmesh.strategy.parsing.dialects import detect_syntax, refuse_foreign
 from probmesh.strategy.parsing.names import protect_names
 from probmesh.strategy.part import Part
 from probmesh.strategy.statement import Syntax, list_lines
+from probmesh.strategy.tree import Operator
 from probmesh.vocabulary import Vocabulary
 from probmesh.vocabulary.qualifiers import QUALIFIERS
 
@@ -48,6 +49,23 @@ class Strategy:
     def node(self) -> Node:
         return self.lines[-1].part.node
 
+    def used_leaves(self) -> list[tuple[Part, bool]]:
+        """The terms that the result depends on, each with whether it stands under NOT."""
+        parts = {line.number: line.part for line in self.lines}
+        leaves, followed = [], set[tuple[int, bool]]()
+        pending = [(self.lines[-1].part, False)]
+        while pending:
+            part, negated = pending.pop()
+            if part.line is not None:
+                pending += [(parts[part.line], negated)] * ((part.line, negated) not in followed)
+                followed.add((part.line, negated))
+            elif not part.operands:
+                leaves.append((part, negated))
+            for place, operand in reversed(list(enumerate(part.operands))):
+                is_removed = part.operator is Operator.NOT and (place > 0 or len(part.operands) == 1)
+                pending.append((operand, negated != is_removed))
+        return leaves
+
 
 def read_strategy(
     text: str, vocabulary: Vocabulary, *, syntax: Syntax | None = None, ignore_unknown: bool = False
@@ -75,11 +93,8 @@ def read_strategy(
     return Strategy(text, syntax, lines, distinct, vocabulary.fingerprint, ignore_unknown)
 
 
-def read_with_warnings(
-    text: str, vocabulary: Vocabulary, *, syntax: Syntax | None = None, ignore_unknown: bool = False
-) -> Strategy:
+def with_warnings_issued(strategy: Strategy) -> Strategy:
     """For the API's functions that take plain text, whose callers never see a Strategy."""
-    strategy = read_strategy(text, vocabulary, syntax=syntax, ignore_unknown=ignore_unknown)
     for warning in strategy.warnings:
         warn(warning, StrategyWarning, stacklevel=3)
     return strategy
@@ -131,8 +146,5 @@ def _unknown_error(unknowns: list[Unknown], vocabulary: Vocabulary) -> StrategyE
         f"{vocabulary.label} has no {first.kind} {first.name!r}", first.column, suggestions
     )
     also = [f"{other.name!r} (line {other.statement.number})" for other in others[:_OTHER_UNKNOWNS_SHOWN]]
-    error.advice = (
-        f"Also unknown: {', '.join(also)}\n" * bool(also)
-        + "With --ignore-unknown, such a name matches nothing."
-    )
+    error.advice, error.unknown_name = f"Also unknown: {', '.join(also)}" * bool(also), first.name
     return error

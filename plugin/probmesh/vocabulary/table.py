@@ -1,11 +1,13 @@
 """Look-ups in one edition of MeSH."""
 
+import heapq
 import io
 import json
 import zipfile
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from probmesh.errors import InputError
@@ -108,6 +110,15 @@ class Vocabulary:
     def find_by_prefix(self, prefix: str) -> list[str]:
         """The headings whose name starts like this."""
         return self._starting("by_name", name_key(prefix))
+
+    def completions(self, prefix: str, most: int) -> list[str]:
+        """The names that start like this, shortest first, and then those whose entry terms do."""
+        key = name_key(prefix) + " " * prefix.endswith((" ", ","))
+        found = (self._starting(column, key.lstrip()) for column in ("by_name", "by_entry_term"))
+        shortest = (
+            heapq.nsmallest(most, set(map(self.name, own)), key=lambda n: (len(n), n)) for own in found
+        )
+        return list(dict.fromkeys(chain.from_iterable(shortest)))[:most]
 
     def nearest_names(
         self, name: str, among: Callable[[str], bool] = lambda heading: True

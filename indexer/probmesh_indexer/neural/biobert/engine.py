@@ -5,7 +5,8 @@ from itertools import groupby
 
 import torch
 
-from probmesh_indexer.indexer import Text, batches
+from probmesh.iteration import batches
+from probmesh_indexer.indexer import Text
 from probmesh_indexer.neural.biobert.classifier import Classifier
 from probmesh_indexer.neural.biobert.shortcuts import shorten
 from probmesh_indexer.neural.hardware import best_device, fastest_float, is_fastest_in_integers

@@ -6,8 +6,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from probmesh.errors import ModelError
+from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary, packaged_vocabulary
-from probmesh_indexer.indexer import FLOOR, Prediction, Text, batches
+from probmesh_indexer.indexer import FLOOR, Prediction, Text
 from probmesh_indexer.neural.biobert.classifier import Classifier, label_keys, open_classifier, open_config
 from probmesh_indexer.neural.biobert.engine import Engine
 from probmesh_indexer.neural.outputs import Outputs

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from probmesh.iteration import batches
 from probmesh_indexer.arrays import Array
 from probmesh_indexer.evaluation.examples import Example
 from probmesh_indexer.evaluation.queries import Query
 from probmesh_indexer.evaluation.searching import Judgements
 from probmesh_indexer.evaluation.truth import Form
-from probmesh_indexer.indexer import batches
 from probmesh_indexer.neural.biobert.classifier import open_encoder
 from probmesh_indexer.neural.biobert.engine import Engine
 from probmesh_indexer.neural.biobert.training import tune

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array
 from probmesh_indexer.evaluation.examples import Example
 from probmesh_indexer.evaluation.truth import Truth, form_of
-from probmesh_indexer.indexer import Text, batches
+from probmesh_indexer.indexer import Text
 from probmesh_indexer.neural.biobert.classifier import (
     Classifier,
     label_keys,

@@ -8,8 +8,9 @@ import msgspec
 import torch
 from safetensors.torch import load_file, save_file
 
+from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.indexer import ASPECT_FLOOR, DECIMALS, FLOOR, Prediction, Text, batches
+from probmesh_indexer.indexer import ASPECT_FLOOR, DECIMALS, FLOOR, Prediction, Text
 from probmesh_indexer.neural.cnn.chain import Chain
 from probmesh_indexer.neural.cnn.inputs import Inputs, Metadata
 from probmesh_indexer.neural.cnn.network import Network

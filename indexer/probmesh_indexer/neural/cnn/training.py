@@ -12,10 +12,10 @@ from filelock import FileLock
 from torch.nn import functional
 
 from probmesh.files import writing
+from probmesh.iteration import batches
 from probmesh_indexer.arrays import Array
 from probmesh_indexer.evaluation.examples import Example
 from probmesh_indexer.evaluation.truth import Form, Truth, form_of
-from probmesh_indexer.indexer import batches
 from probmesh_indexer.neural.cnn.chain import Chain
 from probmesh_indexer.neural.cnn.inputs import UNKNOWN_JOURNAL, Inputs, Metadata, learn_pieces
 from probmesh_indexer.neural.cnn.model import Layout, logits_of, save

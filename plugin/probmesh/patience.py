@@ -21,12 +21,12 @@ T = TypeVar("T")
 _TELL_AT_ATTEMPT = 6
 
 
-def patiently(attempt: Callable[[], T]) -> T:
+def patiently(attempt: Callable[[], T], seconds: float | None = None) -> T:
     """Call it until it raises no Outage, or until patience runs out."""
     return Retrying(
         retry=retry_if_exception_type(Outage),
         wait=wait_random_exponential(multiplier=0.1, max=10),
-        stop=stop_after_delay(_patience()),
+        stop=stop_after_delay(seconds or seconds_in("PROBMESH_PATIENCE", 600)),
         before_sleep=_tell,
         reraise=True,
     )(attempt)
@@ -39,10 +39,6 @@ def seconds_in(variable: str, default: float) -> float:
         raise InputError(f"{variable} must be a number of seconds") from None
 
 
-def _patience() -> float:
-    return seconds_in("PROBMESH_PATIENCE", 600)
-
-
 def _tell(state: RetryCallState) -> None:
     if state.attempt_number == _TELL_AT_ATTEMPT and state.outcome:
-        print(f"Warning: {state.outcome.exception()}. Trying again for {_patience():g} s.", file=sys.stderr)
+        print(f"Warning: {state.outcome.exception()}. Trying again.", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Adds MeSH to an index of the user's own documents, in place."""

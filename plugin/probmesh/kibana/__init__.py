@@ -1,0 +1,1 @@
+"""Saved objects for Kibana, which work without the gateway."""
