@@ -3,9 +3,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 DEVELOPING := $(VENV)/developing
+SPECIFICATION := build/elastic-request-converter-9.5.0.tgz
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: install demo test test-engine lint gpu pin
+.PHONY: install demo test test-engine lint browser gpu pin
 
 install: $(INSTALLED)
 
@@ -29,11 +30,24 @@ lint: $(DEVELOPING)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-test: lint
+# Elastic publishes the specification of its API in this package.
+$(SPECIFICATION):
+	mkdir -p build
+	npm pack --silent --pack-destination build @elastic/request-converter@9.5.0
+
+# Debian's Chromium where root can install it, and otherwise Playwright's.
+browser: $(DEVELOPING)
+	@command -v chromium >/dev/null || if [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; \
+		then apt-get update -qq && apt-get install -qq --yes --no-install-recommends chromium >/dev/null; \
+		else $(BIN)/playwright install chromium; fi
+
+export PROBMESH_TEST_SPECIFICATION := $(SPECIFICATION)
+
+test: lint browser $(SPECIFICATION)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Only the tests that use an engine. PROBMESH_TEST_URL can name any cluster for them.
-test-engine: $(DEVELOPING)
+test-engine: browser $(SPECIFICATION)
 	$(BIN)/pytest -m engine
 
 # The CUDA tests and benchmark. Both skip without a GPU.

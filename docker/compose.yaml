@@ -58,13 +58,27 @@ services:
         client = Elasticsearch("http://elasticsearch:9200", basic_auth=("elastic", environ["ELASTIC_PASSWORD"]))
         client.security.change_password(username="kibana_system", password=environ["KIBANA_SYSTEM_PASSWORD"])
 
+  gateway:
+    <<: *probmesh
+    restart: unless-stopped
+    depends_on:
+      elasticsearch: { condition: service_healthy }
+    # It has no credentials: Kibana and each visitor of the page bring their own.
+    command: [mesh-search, serve, --host, 0.0.0.0, --allow-host, gateway, --url, "http://elasticsearch:9200"]
+    ports: ["127.0.0.1:9280:9280"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9280/_probmesh/health')"]
+      interval: 5s
+      retries: 60
+
   kibana:
     image: docker.elastic.co/kibana/kibana:${ELASTIC_VERSION:-9.1.5}
     restart: unless-stopped
     depends_on:
       kibana-password: { condition: service_completed_successfully }
+      gateway: { condition: service_healthy }
     environment:
-      ELASTICSEARCH_HOSTS: http://elasticsearch:9200
+      ELASTICSEARCH_HOSTS: http://gateway:9280
       ELASTICSEARCH_USERNAME: kibana_system
       ELASTICSEARCH_PASSWORD: ${KIBANA_SYSTEM_PASSWORD:?set it in docker/.env}
       XPACK_ENCRYPTEDSAVEDOBJECTS_ENCRYPTIONKEY: ${KIBANA_ENCRYPTION_KEY:?set it in docker/.env}

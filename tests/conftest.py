@@ -76,6 +76,26 @@ def new_index(url, connection, tmp_path_factory):
 
 
 @pytest.fixture
+def own_index(url, connection, tmp_path):
+    """Makes an index as a user would, from its fields and its documents by identifier."""
+    client, names = connection.client, []
+
+    def make(properties, documents, settings=None, **mappings):
+        names.append(name := f"own-{uuid.uuid4().hex[:12]}")
+        client.indices.create(index=name, settings=settings, mappings={"properties": properties, **mappings})
+        for identifier, document in documents.items():
+            client.index(index=name, id=identifier, document=document)
+        client.indices.refresh(index=name)
+        return ScratchIndex(url, name, tmp_path)
+
+    yield make
+    for name in names:
+        client.indices.delete(
+            index=f"{name},probmesh.{name}.vocabulary,probmesh.{name}.answers", ignore_unavailable=True
+        )
+
+
+@pytest.fixture
 def index(new_index):
     return new_index()
 

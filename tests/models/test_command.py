@@ -5,6 +5,7 @@ from unittest.mock import Mock
 import pytest
 
 from probmesh_indexer.builtin import training
+from probmesh_indexer.indexer import Text
 from probmesh_indexer.models import load_model
 from tests.models import world
 
@@ -104,3 +105,24 @@ def test_a_folder_with_the_checkpoints_name_is_left_alone(train, tmp_path):
     (tmp_path / "model.checkpoint" / "notes.txt").write_text("mine")
     assert "is no checkpoint" in train(map(world.citation, range(60)), "--output", tmp_path / "model").stderr
     assert (tmp_path / "model.checkpoint" / "notes.txt").exists()
+
+
+def test_answers_teach_the_next_model_and_never_measure_it(
+    mesh_model, train, index, model_folder, vocabulary_file, tmp_path
+):
+    drug, title = world.UNSEEN_DRUGS[0], "Quibbles in ferrets"
+    unindexed = [{"pmid": str(n), "title": f"{title} {n}"} for n in range(5000, 5040)]
+    index.load(unindexed, "--model", model_folder, "--vocabulary", vocabulary_file)
+    sheet = index.file(
+        "pmid,term,answer\n" + "".join(f"{record['pmid']},{drug},yes\n" for record in unindexed)
+    )
+    assert mesh_model("review", "apply", sheet, *index.options).exit_code == 0
+    reviewed = list(
+        map(json.loads, mesh_model("review", "export", "--citations", *index.options).stdout.splitlines())
+    )
+    assert train([*map(world.citation, range(200)), *reviewed], "--output", tmp_path / "next").exit_code == 0
+    before, after = (
+        load_model(str(own)).indexer.predict([Text(title)])[0] for own in (model_folder, tmp_path / "next")
+    )
+    assert before.get(drug, 0) < 0.1 < 0.5 < after[drug]
+    assert f"\n{drug}\t" not in (tmp_path / "next" / "validation.tsv").read_text()

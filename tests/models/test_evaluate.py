@@ -75,6 +75,21 @@ def test_every_method_is_measured_and_compared(study):
     assert filters["Randomized Controlled Trial", "binary"] == sum("Randomized" in str(r) for r in TEST)
 
 
+def test_people_take_over_the_weak_terms_until_the_searches_are_right(study):
+    report = json.loads(study.stdout)
+    assert len(report["divisions"]) == 2
+    for name, division in report["divisions"].items():
+        [automatic] = (m for m in report["methods"] if (m["model"], m["logic"]) == (name, "probabilistic"))
+        first, *_, last = steps = division["steps"]
+        assert (first["f1"], first["manual_share"]) == (
+            pytest.approx(automatic["overall"]["F1"]["value"], abs=0.002),
+            0,
+        )
+        assert last == {"threshold": 1, "precision": 1, "recall": 1, "f1": 1, "manual_share": 1}
+        assert (shares := [step["manual_share"] for step in steps]) == sorted(shares)
+        assert division["enough"] == next(s for s in steps if min(s["precision"], s["recall"]) >= 0.95)
+
+
 def test_nothing_is_left_out_silently(study):
     for words in ("free text is left out", "letters is left out", "1 of 5 strategies", "10 also in another"):
         assert words in study.stderr
@@ -83,7 +98,7 @@ def test_nothing_is_left_out_silently(study):
 def test_the_page_stands_alone_and_keeps_names_as_text(study, files):
     page = (files / "report.html").read_text()
     assert "&lt;img src=x&gt;" in page
-    assert len(re.findall("<img", page)) == len(re.findall('src="data:image/svg', page)) == 4
+    assert len(re.findall("<img", page)) == len(re.findall('src="data:image/svg', page)) == 5
     assert all(f"Table {number})" in page for number in ("II", "IV", "2", "3"))
 
 

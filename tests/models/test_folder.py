@@ -9,6 +9,7 @@ import pytest
 
 from probmesh.errors import ModelError
 from probmesh_indexer.models import load_indexer, load_model
+from tests.models import world
 
 
 @pytest.fixture
@@ -60,7 +61,12 @@ def test_a_model_states_what_it_was_trained_on(model_folder):
         "left_out": {"indexed automatically": 1, "with no heading of the vocabulary": 1},
     }
     assert provenance["validation"]["citations"] == 60
-    assert "\nD006801\t" in (model_folder / "validation.tsv").read_text()
+    figures = {
+        row.split("\t")[0]: row.split("\t")
+        for row in (model_folder / "validation.tsv").read_text().splitlines()
+    }
+    assert float(figures[world.HUMANS][5]) > 0.9
+    assert figures[f"+{world.ANIMALS}"][1:6] == ["60", "60", "1.0", "1.0", "1.0"]
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,13 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
-MESH_MODEL, MESH_INGEST = (Path(sys.executable).with_name(name) for name in ("mesh-model", "mesh-ingest"))
+MESH_MODEL, MESH_INGEST, MESH_SEARCH = (
+    Path(sys.executable).with_name(f"mesh-{name}") for name in ("model", "ingest", "search")
+)
 
 
 def free_port():
@@ -48,3 +51,20 @@ class Triton:
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
+
+
+@contextmanager
+def gateway(*arguments, **environment):
+    """The URL of a real `mesh-search serve`, which must stop cleanly and have printed no traceback."""
+    command = list(map(str, [MESH_SEARCH, "serve", "--port", 0, *arguments]))
+    with TemporaryFile("w+") as log:
+        process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | environment
+        )
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.terminate()
+            process.communicate()
+        log.seek(0)
+        assert (process.returncode, "Traceback" in (errors := log.read())) == (0, False), errors

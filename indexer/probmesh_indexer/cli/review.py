@@ -77,15 +77,14 @@ def queue(
     opened, limit = open_index(address, index), None if show_all else limit or _QUESTIONS
     given = [GivenStrategy(text, None, ignore_unknown) for text in (*texts, *map(read_text, files))]
     strategies = [one.read(opened.translator) for one in given]
-    if strategies and below_f1 is None:
-        questions = queues.by_value(opened, strategies, limit)
-    else:
-        policy = queues.by_policy(opened, _POLICY_F1 if below_f1 is None else below_f1, strategies)
-        questions = list(islice(policy, limit))
+    questions = (
+        queues.by_value(opened, strategies, limit)
+        if strategies and below_f1 is None
+        else islice(queues.by_policy(opened, _POLICY_F1 if below_f1 is None else below_f1, strategies), limit)
+    )
     with _stream(output, for_excel=True) as stream:
-        write_questions(questions, stream)
-    note(f"Questions: {len(questions):,}, on {len({question.id for question in questions}):,} citations.")
-    if len(questions) == limit:
+        note(f"Questions: {(count := write_questions(questions, stream)):,}.")
+    if count == limit:
         note(f"The list stops at {limit:,}. Ask again once these are answered, or give --all.")
 
 

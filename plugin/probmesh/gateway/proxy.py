@@ -14,6 +14,7 @@ from probmesh.gateway.refusals import json_response
 from probmesh.gateway.rewriter import Rewriter
 from probmesh.gateway.targets import FIELD_NAMES
 from probmesh.gateway.upstream import Upstream, answer_headers, relay, whole
+from probmesh.index.fields import ORIGIN
 
 _TAKES_A_QUERY = re.compile(
     r"_m?search(?:/template)?|_count|_async_search|_explain/.+|_validate/query|_(?:delete|update)_by_query"
@@ -70,7 +71,10 @@ class Proxy:
         if route == "_field_caps" and answer.status == 200 and "json" in answer.content_type:
             headers = answer_headers(answer)
             headers.popall("Content-Length", None)
-            fields = await asyncio.to_thread(_with_virtual_field, await whole(answer), indices, rewriter)
+            is_named = "mesh" in request.query.get("fields", "") or b"mesh" in content
+            fields = await asyncio.to_thread(
+                _with_virtual_field, await whole(answer), is_named, indices, rewriter
+            )
             return web.Response(body=fields, headers=headers)
         return await relay(request, answer, _warning_headers(list(rewriter.warnings)))
 
@@ -102,11 +106,13 @@ def _suggestions(content: bytes, indices: str, rewriter: Rewriter) -> dict[str, 
     return None
 
 
-def _with_virtual_field(answer: bytes, indices: str, rewriter: Rewriter) -> bytes:
+def _with_virtual_field(answer: bytes, is_named: bool, indices: str, rewriter: Rewriter) -> bytes:
     """It is offered wherever a MeSH index's own fields are, and when it is asked for by name."""
     capabilities = msgspec.json.decode(answer)
-    listed = capabilities.get("fields", {})
-    if not any(name in listed for name in FIELD_NAMES) or not (field := rewriter.target(indices).field):
+    listed = capabilities.setdefault("fields", {})
+    if not (is_named or any(name.endswith(ORIGIN) for name in listed)) or not (
+        field := rewriter.target(indices).field
+    ):
         return answer
     keyword = {"type": "keyword", "metadata_field": False, "searchable": True, "aggregatable": True}
     listed[field] = {"keyword": keyword}

@@ -101,7 +101,10 @@ class Rewriter:
             rewritten = descend(query)
         elif kind == "bool" and (parts := virtual_field.split(body))[1]:
             rest = descend({"bool": parts[1]})["bool"]
-            rewritten = {"bool": rest | {"must": [self._rewritten({"bool": parts[0]})]}}
+            rewritten = {
+                "bool": rest
+                | {"must": [self._rewritten({"bool": parts[0]})] if any(parts[0].values()) else []}
+            }
         else:
             return self._clause(partial(self._formula, query))
         if self.changes > before and isinstance(body, dict) and kind != "constant_score" and "boost" in body:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from probmesh.dsl.clauses import Query, boolean, either
 from probmesh.dsl.translator import Translator
@@ -85,4 +86,7 @@ def _has_odds(connection: Connection, expression: str) -> bool:
     """It needs only the right to search, which is all that other indices' users may have."""
     with connection.errors():
         client = connection.client.options(ignore_status=_REFUSED)
-        return bool(client.field_caps(index=expression, fields=f"*{fields.ODDS}").body.get("fields"))
+        route = f"/{quote(expression, safe=',*')}/_field_caps"
+        return bool(
+            client.perform_request("GET", route, params={"fields": f"*{fields.ODDS}"}).body.get("fields")
+        )

@@ -80,14 +80,18 @@ class Formulas:
         self._field, self._profile, self._read, self._rewrite = field, profile, read, rewrite
 
     def of(self, query: Any) -> Node:
-        if not mentions(query, self._field) or ("bool" in query and split(query["bool"])[1]):
+        if not mentions(query, self._field):
             return Clause(json.dumps(self._rewrite(query)))
         [(kind, body)] = query.items()
         if kind == "exists":
             return Clause(json.dumps(exists(self._profile.field(fields.ORIGIN))))
         if kind != "bool":
             return disjunction(map(self._read, self._values(kind, body)))
-        logic = {name: list(map(self.of, clauses)) for name, clauses in split(body)[0].items()}
+        # A boost or an optional clause only changes a score, and inside a formula there is none to change.
+        parts, rest = split(body)
+        if rest.get("minimum_should_match", 0) not in (0, "0"):
+            raise InputError(f"around the field {self._field}, minimum_should_match can only be 1")
+        logic = {name: list(map(self.of, clauses)) for name, clauses in parts.items()}
         any_of = [disjunction(logic["should"])] if logic["should"] else []
         return conjunction([*logic["must"], *logic["filter"], *any_of, *map(negation, logic["must_not"])])
 

@@ -1,6 +1,7 @@
 """An answer to the question whether a citation has a term, and which of a citation's answers count."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -26,6 +27,11 @@ class Answer:
     reviewer: str
     time: str = field(default_factory=now)
 
+    @property
+    def heading(self) -> str:
+        """Only answers on one heading can bear on each other."""
+        return self.term.lstrip("*").partition("/")[0]
+
 
 def implies(narrow: Term, wide: Term) -> bool:
     return narrow[0] == wide[0] and narrow[1].implies(wide[1])
@@ -41,15 +47,17 @@ def contradict(one: Answer, other: Answer) -> bool:
 def standing(history: Sequence[Answer]) -> list[Answer]:
     """The last answer on each term, unless it is undone or a later one contradicts it. Oldest first."""
     kept: list[Answer] = []
+    later: dict[str, list[Answer]] = defaultdict(list)
     seen: set[str] = set()
     for answer in reversed(history):
         is_void = answer.term in seen or answer.verdict is Verdict.UNDONE
-        if not is_void and not any(contradict(answer, later) for later in kept):
+        if not is_void and not any(contradict(answer, other) for other in later[answer.heading]):
             kept.append(answer)
+            later[answer.heading].append(answer)
         seen.add(answer.term)
     return kept[::-1]
 
 
-def verdicts(history: Iterable[Answer]) -> dict[str, str]:
+def verdicts(history: Sequence[Answer]) -> dict[str, str]:
     """What a citation's document must reflect."""
-    return {answer.term: answer.verdict.value for answer in standing(list(history))}
+    return {answer.term: answer.verdict.value for answer in standing(history)}

@@ -41,7 +41,7 @@ def record(index: Index, answers: Mapping[str, Sequence[Answer]]) -> Recorded:
                 continue
             history = histories.get(identifier, [])
             for answer in answers[identifier]:
-                if _is_news(answer, history):
+                if _is_news(answer, [earlier for earlier in history if earlier.heading == answer.heading]):
                     history = [*history, answer]
                     new.setdefault(identifier, []).append(answer)
                 else:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 from typing import TextIO
 
@@ -44,10 +44,11 @@ class Sheet:
     problems: list[str] = field(default_factory=list)
 
 
-def write_questions(questions: Iterable[Question], stream: TextIO) -> None:
+def write_questions(questions: Iterable[Question], stream: TextIO) -> int:
+    """Returns their number."""
     columns = ("pmid", "term", "answer", "name", "probability", "value", "title", "abstract")
     rows = ((q.id, q.term, "", q.name, q.probability, q.value, q.title, q.abstract) for q in questions)
-    write_table(columns, rows, stream)
+    return write_table(columns, rows, stream)
 
 
 def write_answers(answers: Iterable[tuple[str, Answer]], vocabulary: Vocabulary, stream: TextIO) -> None:
@@ -60,26 +61,28 @@ def write_answers(answers: Iterable[tuple[str, Answer]], vocabulary: Vocabulary,
 
 def read_sheet(path: Path, vocabulary: Vocabulary, reviewer: str, *, exact_ids: bool = False) -> Sheet:
     """`reviewer` and the present time stand in where the sheet has no such column."""
-    sheet, by_citation = Sheet(), defaultdict[str, dict[int, Answer]](dict)
+    sheet = Sheet()
+    # By citation and heading, each distinct answer with its line.
+    groups: dict[tuple[str, str], dict[tuple[str, Verdict], tuple[int, Answer]]] = defaultdict(dict)
     for row in _rows(path):
         try:
             if row.problem:
                 raise InputError(row.problem)
             if not row.first("answer"):
                 sheet.blank += 1
-            else:
-                answer = _answer(row, vocabulary, reviewer)
-                by_citation[_identifier(row.first("pmid"), exact_ids)][row.line] = answer
+                continue
+            identifier, answer = _identifier(row.first("pmid"), exact_ids), _answer(row, vocabulary, reviewer)
+            groups[identifier, answer.heading][answer.term, answer.verdict] = row.line, answer
         except InputError as error:
             sheet.problems.append(f"line {row.line}: {error}")
-    for identifier, answers in by_citation.items():
+    for (identifier, _), group in groups.items():
+        answers = dict(sorted(group.values(), key=lambda own: own[0]))
         clashes = [
-            lines for lines in combinations(answers, 2) if contradict(*(answers[line] for line in lines))
+            lines for lines in combinations(answers, 2) if contradict(*map(answers.__getitem__, lines))
         ]
         sheet.problems += (f"lines {one} and {other} contradict each other" for one, other in clashes)
-        left_out = {line for lines in clashes for line in lines}
-        if kept := [answer for line, answer in answers.items() if line not in left_out]:
-            sheet.answers[identifier] = kept
+        for line in sorted(answers.keys() - set(chain(*clashes))):
+            sheet.answers.setdefault(identifier, []).append(answers[line])
     return sheet
 
 
@@ -103,7 +106,11 @@ def _workbook_as_csv(path: Path) -> str:
     text = io.StringIO()
     with reading(path):
         try:
-            rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python(skip_empty_area=False)
+            rows = (
+                CalamineWorkbook.from_path(path)
+                .get_sheet_by_index(0, load_merged_cells=False)
+                .to_python(skip_empty_area=False)
+            )
         except CalamineError as error:
             raise InputError(f"cannot be read as a workbook ({error})") from None
     csv.writer(text, lineterminator="\n").writerows([" ".join(str(c).split()) for c in row] for row in rows)

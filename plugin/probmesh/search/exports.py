@@ -37,9 +37,11 @@ def write_csv(hits: Iterable[Hit], stream: TextIO) -> None:
     write_table(_CSV_COLUMNS, ([getattr(hit, column) for column in _CSV_COLUMNS] for hit in hits), stream)
 
 
-def write_table(columns: Sequence[str], rows: Iterable[Iterable[object]], stream: TextIO) -> None:
+def write_table(columns: Sequence[str], rows: Iterable[Iterable[object]], stream: TextIO) -> int:
+    """Returns the number of rows."""
     stream.write(",".join(columns) + "\r\n")
-    csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
+    return sum(bool(writer.writerow(map(_cell, row))) for row in rows)
 
 
 def _cell(value: object) -> object:

@@ -69,7 +69,7 @@ class Snapshot:
     ) -> Iterator[list[dict[str, Any]]]:
         """Pages of hits, best first. A hit's `sort` starts with its score."""
         profile = self.index.profile
-        order = [{"_score": "desc"}, {profile.field(fields.ID): "asc"}]
+        order: list[Query] = [{"_score": {"order": "desc"}}, {profile.field(fields.ID): "asc"}]
         options: dict[str, Any] = {"sort": order, "track_total_hits": False, "_source": list(source) or False}
         if profile.is_enriched:
             # A document that has not been enriched yet has no identifier to sort by.
