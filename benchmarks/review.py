@@ -26,7 +26,7 @@ from tests.support.brute_force import BruteForce
 
 CUT = 0.2
 SHEET = 100
-POLICY_THRESHOLDS = [*np.arange(1, 21) / 20, 1.01]
+POLICY_THRESHOLDS = [*np.arange(1, 10) / 10, 0.95, 1.01]
 
 
 class Simulation:
