@@ -21,7 +21,7 @@ from probmesh.cli.options import EXISTING_FILE, NEW_FILE, engine_options
 from probmesh.cli.strategy_input import open_index
 from probmesh.review import queues, recording
 from probmesh.review.answers import Answer, Verdict
-from probmesh_indexer.evaluation.truth import truth_of
+from probmesh_indexer.labelled.truth import truth_of
 from tests.support.brute_force import BruteForce
 
 CUT = 0.2

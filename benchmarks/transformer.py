@@ -19,10 +19,10 @@ from probmesh.iteration import batches
 from probmesh.vocabulary import packaged_vocabulary
 from probmesh_indexer.cli.options import sources_of
 from probmesh_indexer.cli.reading import Reader
-from probmesh_indexer.evaluation.examples import Selection
-from probmesh_indexer.evaluation.figures import Scoreboard
-from probmesh_indexer.evaluation.truth import Form
 from probmesh_indexer.indexer import FLOOR, Text
+from probmesh_indexer.labelled.examples import Selection
+from probmesh_indexer.labelled.figures import Scoreboard
+from probmesh_indexer.labelled.truth import Form
 from probmesh_indexer.neural.biobert.classifier import open_classifier, open_encoder
 from probmesh_indexer.neural.biobert.model import OUTPUTS, EncoderIndexer
 from probmesh_indexer.neural.hardware import best_device

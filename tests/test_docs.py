@@ -28,7 +28,9 @@ def blocks(page, *languages):
 
 
 def pages_with(*languages):
-    return pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, *languages)], ids=lambda page: page.name)
+    return pytest.mark.parametrize(
+        "page", [p for p in PAGES if blocks(p, *languages)], ids=lambda page: page.name
+    )
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +47,9 @@ def users_files(working_folder):
     Path("search.ris").write_text("TY  - JOUR\nTI  - Invented trial of sepsis in newborn infants\nER  - \n")
     for first, name in enumerate(("indexed", "validation", "test"), 1):
         topics = enumerate(TOPICS * 25, first * 1000)
-        records = (indexed(number, *own, "Humans", title=f"{' and '.join(own)} {number}") for number, own in topics)
+        records = (
+            indexed(number, *own, "Humans", title=f"{' and '.join(own)} {number}") for number, own in topics
+        )
         Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
 
 
@@ -55,11 +59,17 @@ def test_the_examples_run(page, demo, own_index, users_files):
     environment = {"PROBMESH_URL": demo.url, "PROBMESH_INDEX": demo.name}
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     with gateway(*demo.options) as served:
-        names = {"http://127.0.0.1:9280/probmesh": f"{served}/{demo.name}", '"probmesh"': repr(demo.name), "articles": articles}
+        names = {
+            "http://127.0.0.1:9280/probmesh": f"{served}/{demo.name}",
+            '"probmesh"': repr(demo.name),
+            "articles": articles,
+        }
         for language, code in blocks(page, "sh", "python"):
             code = re.sub("|".join(names), lambda found: names[found[0]], code)
             interpreter = ["sh", "-e"] if language == "sh" else [sys.executable]
-            result = subprocess.run([*interpreter, "-c", code], env=os.environ | environment, capture_output=True, text=True)
+            result = subprocess.run(
+                [*interpreter, "-c", code], env=os.environ | environment, capture_output=True, text=True
+            )
             assert result.returncode == 0, result.stderr
 
 
@@ -70,12 +80,15 @@ def test_examples_that_need_more_use_options_that_exist(page):
         command, words = COMMANDS[name], shlex.split(rest, comments=True)
         while isinstance(command, click.Group):
             command = command.commands[words.pop(0)]
-        assert {word for word in words if word.startswith("-")} <= {own for p in command.params for own in p.opts}
+        assert {word for word in words if word.startswith("-")} <= {
+            own for p in command.params for own in p.opts
+        }
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text()):
-        assert (target := page.parent / (path or page.name)).exists()
+        target = page.parent / (path or page.name)
+        assert target.exists()
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]

@@ -6,8 +6,8 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING, cast
 
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.indexer import ASPECT_FLOOR, Adviser, Prediction, Text
-from probmesh_indexer.models import BUILTIN, Model, Warn, connect, is_served, load_model
+from probmesh_indexer.indexer import ASPECT_FLOOR, Adviser, Model, Prediction, Text
+from probmesh_indexer.models import BUILTIN, Warn, connect, is_served, load_model
 
 if TYPE_CHECKING:
     from probmesh_indexer.builtin.model import BuiltinIndexer

@@ -10,7 +10,7 @@ import msgspec
 
 from probmesh.errors import ModelError
 from probmesh.files import read_text
-from probmesh_indexer.evaluation.figures import Figures
+from probmesh_indexer.labelled.figures import Figures
 
 MANIFEST, TERM_FIGURES, SEEN = "model.json", "validation.tsv", "seen.npy"
 

@@ -1,10 +1,11 @@
 """The one interface that every MeSH indexer has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from probmesh.errors import ProbmeshError
+from probmesh.index.profile import Misses
 from probmesh_indexer.citation import Citation
 
 # Terms under the floor are not worth storing; the ceiling keeps a prediction from ever being certain.
@@ -49,6 +50,14 @@ class Text:
 class Indexer(Protocol):
     def predict(self, texts: Sequence[Text]) -> list[Prediction]:
         """For each text, calibrated probabilities from FLOOR to CEILING, by term key."""
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    indexer: Indexer
+    label: str  # the kind and a digest of the weights, such as `builtin 3fa9c1d2`
+    misses: Misses
+    term_figures: Callable[[], str] = str  # as in its folder's validation.tsv, or nothing
 
 
 @runtime_checkable

@@ -13,7 +13,7 @@ from probmesh_indexer import settings
 from probmesh_indexer.indexer import Indexer
 
 if TYPE_CHECKING:
-    from probmesh_indexer.training.job import Job
+    from probmesh_indexer.labelled.job import Job
 
     Trainer = Callable[[Job, Any], None]
 

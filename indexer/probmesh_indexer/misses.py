@@ -2,9 +2,9 @@
 
 from probmesh.index.profile import Misses
 from probmesh.search.recall import faint_share
-from probmesh_indexer.evaluation.figures import Figures
-from probmesh_indexer.evaluation.truth import Form
 from probmesh_indexer.folder import Manifest
+from probmesh_indexer.labelled.figures import Figures
+from probmesh_indexer.labelled.truth import Form
 
 
 def misses_of(manifest: Manifest) -> Misses:

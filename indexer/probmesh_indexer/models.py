@@ -4,7 +4,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from warnings import warn
@@ -12,7 +11,7 @@ from warnings import warn
 from probmesh.errors import ModelError
 from probmesh.index.profile import Misses
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.indexer import Indexer
+from probmesh_indexer.indexer import Indexer, Model
 from probmesh_indexer.kinds import KINDS, needing_extra
 
 BUILTIN = "builtin"
@@ -22,14 +21,6 @@ _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _CLASSIFIER_CONFIG = "config.json"
 
 Warn = Callable[[str], object]
-
-
-@dataclass(frozen=True, slots=True)
-class Model:
-    indexer: Indexer
-    label: str  # the kind and a digest of the weights, such as `builtin 3fa9c1d2`
-    misses: Misses
-    term_figures: Callable[[], str] = str  # as in its folder's validation.tsv, or nothing
 
 
 def load_indexer(name: str = BUILTIN, vocabulary: Vocabulary | None = None) -> Indexer:
@@ -78,7 +69,7 @@ def is_served(name: str) -> bool:
 
 def connect(url: str, vocabulary: Vocabulary | None, on_warning: Warn | None, *, complete: bool) -> Model:
     with needing_extra("a model on Triton"):
-        from probmesh_indexer.triton import client
+        from probmesh_indexer.served import client
 
     return client.connect(url, vocabulary, on_warning, complete=complete)
 

@@ -11,8 +11,8 @@ from safetensors.torch import load_file
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from probmesh.errors import ModelError
-from probmesh_indexer.evaluation.truth import Truth
 from probmesh_indexer.indexer import FLOOR, Text
+from probmesh_indexer.labelled.truth import Truth
 from probmesh_indexer.models import load_indexer, load_model
 from probmesh_indexer.neural.biobert import engine
 from probmesh_indexer.neural.biobert.classifier import open_classifier, open_encoder

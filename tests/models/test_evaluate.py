@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from probmesh_indexer.evaluation import retrieval
 from probmesh_indexer.evaluation.baselines import JournalStatistics
-from probmesh_indexer.evaluation.examples import Example
-from probmesh_indexer.evaluation.truth import Form, Truth
 from probmesh_indexer.indexer import Text
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.truth import Form, Truth
 from tests.models import networks, world
 
 NAMES = list(world.DISEASES.values())

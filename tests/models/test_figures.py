@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from probmesh_indexer.citation import Citation, Heading, Subheading
-from probmesh_indexer.evaluation.figures import Scoreboard
-from probmesh_indexer.evaluation.truth import Form, Truth, truth_of
+from probmesh_indexer.labelled.figures import Scoreboard
+from probmesh_indexer.labelled.truth import Form, Truth, truth_of
 from tests.models.world import RANDOMIZED_TRIAL, VOCABULARY
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)

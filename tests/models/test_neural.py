@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from probmesh.index.terms import parse_key
-from probmesh_indexer.evaluation.truth import Form, Truth
 from probmesh_indexer.indexer import CEILING, FLOOR, Text
+from probmesh_indexer.labelled.truth import Form, Truth
 from probmesh_indexer.models import load_indexer, load_model
 from probmesh_indexer.neural import loop
 from probmesh_indexer.neural.calibration import Curve

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from probmesh_indexer.citation import Citation, Deletion, Heading
-from probmesh_indexer.evaluation.examples import Selection
-from probmesh_indexer.training.sample import Seen, draw_sample, lot_of
+from probmesh_indexer.labelled.examples import Selection
+from probmesh_indexer.labelled.sample import Seen, draw_sample, lot_of
 from tests.models.world import DRUGS, HUMANS, VOCABULARY
 
 

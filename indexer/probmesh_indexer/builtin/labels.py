@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from probmesh.index.terms import parse_key
 from probmesh_indexer.arrays import Array, sparse_rows
 from probmesh_indexer.builtin.thesaurus import QUALIFIER_IDS, QUALIFIER_POSITIONS, Thesaurus
-from probmesh_indexer.evaluation.truth import Form, Truth
+from probmesh_indexer.labelled.truth import Form, Truth
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from probmesh_indexer.arrays import Array
 from probmesh_indexer.builtin.labels import Labels, holds, pair_column
 from probmesh_indexer.builtin.ranker import Rows
 from probmesh_indexer.builtin.thesaurus import Thesaurus
-from probmesh_indexer.evaluation.truth import Form
+from probmesh_indexer.labelled.truth import Form
 
 # Most rows are plainly false. Keeping this share of them, weighted up, teaches as much in far less time.
 _MIN_SHARE = 0.1

@@ -14,8 +14,8 @@ from probmesh_indexer.builtin.evidence import Candidates, Proposer
 from probmesh_indexer.builtin.features import Reading
 from probmesh_indexer.builtin.ranker import NO_QUALIFIER, Rows, Topics
 from probmesh_indexer.builtin.subheadings import propose_pairs
-from probmesh_indexer.evaluation.truth import Form
 from probmesh_indexer.indexer import ASPECT_FLOOR, Prediction
+from probmesh_indexer.labelled.truth import Form
 
 SCREEN, HEADINGS, MAJORS, PAIRS, MAJOR_PAIRS = range(5)
 BATCH = 64

@@ -25,9 +25,9 @@ from probmesh_indexer.builtin.stages import SCREEN, STAGES, Case, Stage
 from probmesh_indexer.builtin.surroundings import fit_surroundings
 from probmesh_indexer.builtin.tallies import count
 from probmesh_indexer.builtin.thesaurus import Thesaurus, build_thesaurus
-from probmesh_indexer.evaluation.examples import Example
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.job import Job
 from probmesh_indexer.settings import Builtin
-from probmesh_indexer.training.job import Job
 
 T = TypeVar("T")
 

@@ -27,13 +27,14 @@ from probmesh_indexer.cli.options import (
     vocabulary_option,
 )
 from probmesh_indexer.cli.reading import Reader
-from probmesh_indexer.evaluation.examples import Selection, left_out_note
+from probmesh_indexer.indexer import Model
 from probmesh_indexer.kinds import KINDS
-from probmesh_indexer.models import BUILTIN, Model
+from probmesh_indexer.labelled.examples import Selection, left_out_note
+from probmesh_indexer.models import BUILTIN
 from probmesh_indexer.settings import Biobert
 
 if TYPE_CHECKING:
-    from probmesh_indexer.training.sample import Sample
+    from probmesh_indexer.labelled.sample import Sample
 
 
 @click.command(cls=Command)
@@ -165,7 +166,7 @@ class _Sets:
     taken: set[int] = field(default_factory=set)
 
     def draw(self, arguments: Sequence[str], purpose: str) -> "Sample":
-        from probmesh_indexer.training.sample import draw_sample
+        from probmesh_indexer.labelled.sample import draw_sample
 
         selection = Selection(self.vocabulary, self.include_automated)
         path = self.folder / f"{purpose}.sqlite"
@@ -191,8 +192,8 @@ def _short(names: Sequence[str]) -> Sequence[str]:
 
 def _warn_of_trained(test: "Sample", names: Sequence[str]) -> None:
     from probmesh_indexer.folder import SEEN
+    from probmesh_indexer.labelled.sample import Seen
     from probmesh_indexer.models import folder_of
-    from probmesh_indexer.training.sample import Seen
 
     for name in names:
         seen = Seen(folder_of(name).rglob(SEEN))
@@ -202,8 +203,8 @@ def _warn_of_trained(test: "Sample", names: Sequence[str]) -> None:
 
 
 def _print_terms(model: Model, test: "Sample", vocabulary: Vocabulary, as_json: bool) -> None:
-    from probmesh_indexer.evaluation.figures import score_terms
-    from probmesh_indexer.evaluation.tables import term_table
+    from probmesh_indexer.labelled.figures import score_terms
+    from probmesh_indexer.labelled.tables import term_table
 
     terms = score_terms(model.indexer, test, vocabulary).by_term()
     click.echo(_json({"model": model.label, "figures": terms}) if as_json else term_table(terms).rstrip("\n"))

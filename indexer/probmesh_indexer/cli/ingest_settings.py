@@ -8,7 +8,8 @@ from probmesh.engine.address import Address
 from probmesh.errors import InputError
 from probmesh.index.profile import Profile
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.models import BUILTIN, Model
+from probmesh_indexer.indexer import Model
+from probmesh_indexer.models import BUILTIN
 
 # Of NLM's files, which makes about three million citations.
 FILES_PER_SHARD = 100

@@ -10,8 +10,9 @@ import msgspec
 from probmesh.cli.base import note, warn
 from probmesh.errors import InputError, ProbmeshError
 from probmesh.vocabulary import Vocabulary
+from probmesh_indexer.indexer import Model
 from probmesh_indexer.kinds import Kind
-from probmesh_indexer.models import BUILTIN, Model, load_model
+from probmesh_indexer.models import BUILTIN, load_model
 from probmesh_indexer.settings import Settings
 
 if TYPE_CHECKING:

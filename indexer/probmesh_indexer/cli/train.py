@@ -63,9 +63,9 @@ def train(
     **options: object,
 ) -> None:
     """Train a model on citations that have headings. If it is interrupted, the same command resumes it."""
-    from probmesh_indexer.evaluation.tables import summary_table
+    from probmesh_indexer.labelled.job import is_leader
+    from probmesh_indexer.labelled.tables import summary_table
     from probmesh_indexer.training import run
-    from probmesh_indexer.training.job import is_leader
 
     settings = read_settings(KINDS[kind], assignments, options)
     vocabulary = load_vocabulary(vocabulary_file)

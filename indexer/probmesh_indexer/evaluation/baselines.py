@@ -10,9 +10,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.examples import Example
-from probmesh_indexer.evaluation.truth import Form
 from probmesh_indexer.indexer import CEILING, Prediction, Text
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.truth import Form
 
 _MOST_ITERATIONS = 1000
 _LEAST_WORD_CITATIONS = 3

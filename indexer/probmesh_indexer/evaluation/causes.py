@@ -8,10 +8,10 @@ from scipy import stats
 
 from probmesh.logic.nodes import And, Or
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.figures import THRESHOLD, Agreement
 from probmesh_indexer.evaluation.queries import Query
 from probmesh_indexer.evaluation.retrieval import Method
 from probmesh_indexer.evaluation.searching import Judgements, keys_of
+from probmesh_indexer.labelled.figures import THRESHOLD, Agreement
 
 TRAITS = ("worst F1", "mean F1", "best F1", "highest frequency", "lowest frequency", "terms", "ANDs", "ORs")
 _LEAST_QUERIES = 3

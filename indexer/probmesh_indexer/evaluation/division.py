@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, diags_array
 from probmesh.index.features import Features
 from probmesh.index.terms import Term
 from probmesh_indexer.arrays import Array, sparse_rows
-from probmesh_indexer.evaluation.figures import Agreement, share
 from probmesh_indexer.evaluation.queries import Query
 from probmesh_indexer.evaluation.searching import Judgements
+from probmesh_indexer.labelled.figures import Agreement, share
 
 _THRESHOLDS = np.arange(21) / 20
 _CERTAIN_HAZARD = 1000.0

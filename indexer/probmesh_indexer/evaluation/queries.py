@@ -12,7 +12,7 @@ from probmesh.logic.formula import Formula, formula_of
 from probmesh.logic.nodes import Node, Not
 from probmesh.strategy.reading import read_strategy
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.evaluation.truth import Form, form_of_stored
+from probmesh_indexer.labelled.truth import Form, form_of_stored
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from probmesh_indexer.evaluation.causes import Causes
 from probmesh_indexer.evaluation.division import Division
-from probmesh_indexer.evaluation.figures import Agreement, Figures
 from probmesh_indexer.evaluation.retrieval import Comparison, Method
 from probmesh_indexer.evaluation.subheadings import PairFigures
+from probmesh_indexer.labelled.figures import Agreement, Figures
 
 EXPLODED = "exploded headings"
 

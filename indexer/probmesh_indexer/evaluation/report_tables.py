@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 from probmesh_indexer.evaluation.causes import TRAITS
-from probmesh_indexer.evaluation.figures import THRESHOLD, Agreement
 from probmesh_indexer.evaluation.report import Report
 from probmesh_indexer.evaluation.retrieval import (
     BINARY,
@@ -14,7 +13,8 @@ from probmesh_indexer.evaluation.retrieval import (
     Method,
 )
 from probmesh_indexer.evaluation.subheadings import PairFigures
-from probmesh_indexer.evaluation.tables import Table, calibration_table, decimals, summary_table
+from probmesh_indexer.labelled.figures import THRESHOLD, Agreement
+from probmesh_indexer.labelled.tables import Table, calibration_table, decimals, summary_table
 
 _AGREEMENT = ("threshold", "precision", "recall", "F1")
 _MODERATE_SIGNIFICANCE = 0.1

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.figures import THRESHOLD
+from probmesh_indexer.labelled.figures import THRESHOLD
 
 SET_MEASURES = {"P": ir_measures.SetP, "R": ir_measures.SetR, "F1": ir_measures.SetF}
 RANKING_MEASURES = {

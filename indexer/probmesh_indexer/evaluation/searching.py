@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from probmesh.index.features import Features
+from probmesh.index.terms import parsed
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array, sparse_rows
-from probmesh_indexer.evaluation.examples import Example
 from probmesh_indexer.evaluation.queries import Query
-from probmesh_indexer.evaluation.truth import Form, form_of_stored
-from probmesh_indexer.ingest.probabilities import parsed
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.truth import Form, form_of_stored
 
 
 class Columns(Mapping[str, Array]):

@@ -12,20 +12,19 @@ from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array
 from probmesh_indexer.evaluation import retrieval
 from probmesh_indexer.evaluation.causes import causes
-from probmesh_indexer.evaluation.figures import THRESHOLD, Agreement, Histogram
 from probmesh_indexer.evaluation.queries import Query, read_query
 from probmesh_indexer.evaluation.report import EXPLODED, FilterFigures, ModelFigures, Report
 from probmesh_indexer.evaluation.retrieval import BINARY, PER_QUERY, PROBABILISTIC, Method
 from probmesh_indexer.evaluation.searching import Judgements, keys_of
 from probmesh_indexer.evaluation.subheadings import PairBoard, PairFigures
 from probmesh_indexer.evaluation.trial import Trial, attachments
-from probmesh_indexer.evaluation.truth import Form
-from probmesh_indexer.indexer import Attacher
+from probmesh_indexer.indexer import Attacher, Model
 from probmesh_indexer.kinds import needing_extra
-from probmesh_indexer.models import Model
+from probmesh_indexer.labelled.figures import THRESHOLD, Agreement, Histogram
+from probmesh_indexer.labelled.job import Job
+from probmesh_indexer.labelled.sample import Sample
+from probmesh_indexer.labelled.truth import Form
 from probmesh_indexer.settings import Biobert
-from probmesh_indexer.training.job import Job
-from probmesh_indexer.training.sample import Sample
 
 REGRESSION, JOURNALS, ENCODER = "logistic regression", "journal statistics", "encoder"
 # Nearly every review uses these two.
@@ -119,7 +118,7 @@ class Study:
         self._add_direct(REGRESSION, list(zip(*direct, strict=True)))
         if encoder:
             with needing_extra("an encoder as a baseline"):
-                from probmesh_indexer.neural.biobert.query_classifier import score_queries
+                from probmesh_indexer.evaluation.query_classifier import score_queries
             job = Job(self.vocabulary, training, self._splits[-1].sample, scratch, scratch, self.tell)
             scores = score_queries(
                 self._queries, truth, job, encoder, [split.sample for split in self._splits]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from probmesh.vocabulary.qualifiers import QUALIFIERS
-from probmesh_indexer.evaluation.figures import Agreement, Histogram
-from probmesh_indexer.evaluation.truth import Form, Truth
+from probmesh_indexer.labelled.figures import Agreement, Histogram
+from probmesh_indexer.labelled.truth import Form, Truth
 
 _CRITICAL_ABBREVIATIONS = "ae ci co di dg dt ep et ge pd pc rt su tu th to ve".split()  # noqa: SIM905
 CRITICAL = frozenset(q for q, known in QUALIFIERS.items() if known.abbreviation in _CRITICAL_ABBREVIATIONS)

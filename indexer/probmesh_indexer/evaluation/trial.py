@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from tqdm import tqdm
 
 from probmesh.index.features import Features
+from probmesh.index.terms import parsed
 from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.evaluation.division import Members
-from probmesh_indexer.evaluation.examples import Example
-from probmesh_indexer.evaluation.figures import Histogram, Scoreboard
 from probmesh_indexer.evaluation.searching import Columns
 from probmesh_indexer.evaluation.subheadings import PairBoard
-from probmesh_indexer.evaluation.truth import Form, form_of, form_of_stored
 from probmesh_indexer.indexer import Attacher, Indexer, Prediction
-from probmesh_indexer.ingest.probabilities import BINARY_THRESHOLD, parsed
-from probmesh_indexer.training.sample import Sample
+from probmesh_indexer.ingest.probabilities import BINARY_THRESHOLD
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.figures import Histogram, Scoreboard
+from probmesh_indexer.labelled.sample import Sample
+from probmesh_indexer.labelled.truth import Form, form_of, form_of_stored
 
 _BATCH = 256
 

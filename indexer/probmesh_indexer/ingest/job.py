@@ -8,7 +8,7 @@ from probmesh.engine.connection import Connection
 from probmesh.index.archives import store_term_figures
 from probmesh.index.catalog import StoredIndex, record_model
 from probmesh_indexer.completion import load_completed
-from probmesh_indexer.models import Model
+from probmesh_indexer.indexer import Model
 
 
 @dataclass(frozen=True, slots=True)

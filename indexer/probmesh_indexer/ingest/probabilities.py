@@ -1,7 +1,7 @@
 """Each term's probability for a citation, from whoever assigned its headings and from the model."""
 
 from probmesh.index.fields import Origin
-from probmesh.index.terms import MAJOR, PLAIN, Aspect, Term, parse_key
+from probmesh.index.terms import MAJOR, PLAIN, Aspect, Term, parsed
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.citation import Heading
 from probmesh_indexer.indexer import CEILING
@@ -22,10 +22,6 @@ def term_probabilities(entry: Entry, vocabulary: Vocabulary) -> tuple[dict[Term,
     if entry.origin is Origin.AUTOMATED:
         return probabilities, supplied
     return probabilities, {term for term, p in probabilities.items() if p >= BINARY_THRESHOLD}
-
-
-def parsed(given: dict[str, float]) -> dict[Term, float]:
-    return {term: p for key, p in given.items() if p > 0 and (term := parse_key(key))}
 
 
 def _with_implied(given: dict[str, float]) -> dict[Term, float]:

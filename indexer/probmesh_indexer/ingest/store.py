@@ -10,8 +10,8 @@ from probmesh.engine.connection import Connection, describe_failure
 from probmesh.errors import EngineError, Outage
 from probmesh.index import fields
 from probmesh.index.catalog import StoredIndex
+from probmesh.index.sources import applied
 from probmesh.review.answers import verdicts
-from probmesh.review.effects import applied
 from probmesh.review.log import AnswerLog
 from probmesh_indexer.ingest.documents import Documents, versions_of
 from probmesh_indexer.ingest.merge import Versions

@@ -12,11 +12,11 @@ from tqdm import tqdm
 
 from probmesh.errors import ModelError
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.examples import Example
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.job import Job, is_leader
 from probmesh_indexer.neural.checkpoints import Progress, State
 from probmesh_indexer.neural.hardware import best_device, fastest_float
 from probmesh_indexer.settings import Neural
-from probmesh_indexer.training.job import Job, is_leader
 
 _PRECISIONS = {torch.bfloat16: "bf16", torch.float16: "fp16", torch.float32: "no"}
 # Looking at the loss or the clock makes a GPU wait, so it is not done at every step.

@@ -13,9 +13,9 @@ import torch
 from probmesh.index.terms import parse_key
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.examples import Example
-from probmesh_indexer.evaluation.truth import Form, Truth, form_of
 from probmesh_indexer.indexer import CEILING, DECIMALS, Prediction
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.truth import Form, Truth, form_of
 from probmesh_indexer.neural.calibration import Curve
 
 # Of each form, for one text. Trained models keep about a quarter of this above the floor.

@@ -18,6 +18,8 @@ from probmesh_indexer.builtin.model import WEIGHTS, BuiltinIndexer
 from probmesh_indexer.builtin.stages import STAGES
 from probmesh_indexer.folder import read_header
 from probmesh_indexer.indexer import Adviser, Prediction, Text
+from probmesh_indexer.labelled.job import Job
+from probmesh_indexer.labelled.sample import Sample
 from probmesh_indexer.models import folder_of, load_indexer
 from probmesh_indexer.stack.model import (
     BLENDED_STAGES,
@@ -28,8 +30,6 @@ from probmesh_indexer.stack.model import (
     consult,
     load_members,
 )
-from probmesh_indexer.training.job import Job
-from probmesh_indexer.training.sample import Sample
 
 _PLAN = Plan(hidden=(64, 32), width=8, epochs=6)
 

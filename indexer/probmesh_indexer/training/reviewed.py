@@ -12,18 +12,18 @@ import msgspec
 
 from probmesh.index import fields
 from probmesh.index.features import stored_probabilities
-from probmesh.index.fields import Origin
+from probmesh.index.fields import APPLIED, Origin
+from probmesh.index.sources import applied
 from probmesh.index.terms import MAJOR, PLAIN, Aspect, Term, parse_key
 from probmesh.iteration import batches
 from probmesh.review.answers import Verdict
-from probmesh.review.effects import APPLIED, applied
 from probmesh.review.log import AnswerLog
 from probmesh.search.citations import citation_of, text_fields
 from probmesh.search.index import Index
 from probmesh.search.snapshot import Snapshot
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.citation import REVIEWED, Heading, Subheading
-from probmesh_indexer.evaluation.truth import Form, form_of
+from probmesh_indexer.labelled.truth import Form, form_of
 
 _COPIED = ("pmid", "journal_id", "year", "date_completed")
 

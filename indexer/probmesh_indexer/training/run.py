@@ -16,16 +16,16 @@ from probmesh.errors import InputError, ModelError, ProbmeshError
 from probmesh.files import writing
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.citation import Citation, Deletion
-from probmesh_indexer.evaluation.examples import Selection, left_out_note
-from probmesh_indexer.evaluation.figures import score_terms
-from probmesh_indexer.evaluation.tables import term_table
 from probmesh_indexer.folder import SEEN, Corpus, Header, Provenance, check_destination, publish
 from probmesh_indexer.kinds import Kind
+from probmesh_indexer.labelled.examples import Selection, left_out_note
+from probmesh_indexer.labelled.figures import score_terms
+from probmesh_indexer.labelled.job import Job, is_launched, is_leader
+from probmesh_indexer.labelled.sample import Sample, Seen, draw_sample
+from probmesh_indexer.labelled.tables import term_table
 from probmesh_indexer.models import folder_of
 from probmesh_indexer.settings import MIN_CITATIONS, Neural, Settings
 from probmesh_indexer.sources.source import Source
-from probmesh_indexer.training.job import Job, is_launched, is_leader
-from probmesh_indexer.training.sample import Sample, Seen, draw_sample
 
 _MAX_VALIDATION = 6_000
 _HELD_OUT_SHARE = 0.1

@@ -1,1 +1,1 @@
-"""Serves indexers on NVIDIA Triton, and calls them there."""
+"""Serves indexers on NVIDIA Triton."""

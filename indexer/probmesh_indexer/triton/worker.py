@@ -15,7 +15,7 @@ from probmesh.vocabulary import Vocabulary, packaged_vocabulary
 from probmesh_indexer.completion import completed
 from probmesh_indexer.indexer import Text, predict_each
 from probmesh_indexer.models import BUILTIN, load_model
-from probmesh_indexer.triton.description import Description
+from probmesh_indexer.served.description import Description
 from probmesh_indexer.triton.repository import VOCABULARY, WEIGHTS
 
 Row = dict[str, Any]

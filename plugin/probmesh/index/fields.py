@@ -17,6 +17,7 @@ LAST_DELETION = "last_deletion"
 OTHER_VERSIONS = "other_versions"
 # In a reviewed citation: the answers in force, and the term fields as they were without them.
 REVIEW = "mesh_review"
+APPLIED = f"{REVIEW}.answers"
 # In a user's own index: the one object that is added, and in it a hash of all that its terms came from.
 ENRICHMENT = "probmesh"
 DIGEST = "digest"

@@ -1,9 +1,15 @@
-"""Reads values from a user's own documents, however those are nested."""
+"""Reads from a document's source."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from probmesh.index import fields
 from probmesh.index.profile import Profile
+
+
+def applied(part: Mapping[str, Any]) -> dict[str, str]:
+    """The verdicts that a document reflects."""
+    return dict(part.get(fields.REVIEW, {}).get("answers", {}))
 
 
 def own_values(profile: Profile, source: dict[str, Any], role: str) -> list[str]:

@@ -5,6 +5,7 @@ same star and subheading (`*+D002968/Q000293`), and `Q000293` is that subheading
 """
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -53,3 +54,7 @@ def parse_key(key: str) -> Term | None:
     """Split a term key into its heading and aspect. None if it is not a term key."""
     match = _KEY.fullmatch(key)
     return (match[2], Aspect(bool(match[1]), match[3] or "")) if match else None
+
+
+def parsed(given: Mapping[str, float]) -> dict[Term, float]:
+    return {term: p for key, p in given.items() if p > 0 and (term := parse_key(key))}

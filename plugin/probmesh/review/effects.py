@@ -11,7 +11,6 @@ from probmesh.review.answers import Verdict, implies
 from probmesh.vocabulary import Vocabulary
 
 TERM_FIELDS = (fields.ODDS, fields.BINARY, Words.HEADINGS.value, Words.SUBHEADINGS.value)
-APPLIED = f"{fields.REVIEW}.answers"
 
 
 def answered(probabilities: Mapping[Term, float], term: Term, verdict: str) -> dict[Term, float]:
@@ -20,11 +19,6 @@ def answered(probabilities: Mapping[Term, float], term: Term, verdict: str) -> d
         return {other: p for other, p in probabilities.items() if not implies(other, term)}
     certain = term[1].implied if verdict == Verdict.YES else ()
     return {**probabilities, **{(term[0], aspect): 1.0 for aspect in certain}}
-
-
-def applied(part: Mapping[str, Any]) -> dict[str, str]:
-    """The verdicts that a document reflects."""
-    return dict(part.get(fields.REVIEW, {}).get("answers", {}))
 
 
 class Effects:

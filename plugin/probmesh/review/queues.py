@@ -11,12 +11,13 @@ from probmesh.dsl.clauses import boolean, constant, scripted
 from probmesh.dsl.translator import Logic
 from probmesh.index import fields
 from probmesh.index.features import features_of, stored_probabilities
+from probmesh.index.fields import APPLIED
+from probmesh.index.sources import applied
 from probmesh.index.term_names import term_name
 from probmesh.index.terms import PLAIN, Term, parse_key
 from probmesh.iteration import batches
 from probmesh.logic.formula import stored_keys
 from probmesh.logic.simplify import disjunction
-from probmesh.review.effects import APPLIED, applied
 from probmesh.review.quality import term_figures
 from probmesh.review.valuation import Case, Valuation
 from probmesh.search import counting

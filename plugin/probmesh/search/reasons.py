@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from probmesh.index import fields
 from probmesh.index.features import features_of, stored_probabilities
+from probmesh.index.fields import APPLIED
+from probmesh.index.sources import applied
 from probmesh.index.term_names import term_name
 from probmesh.logic.formula import stored_keys
-from probmesh.review.effects import APPLIED, applied
 from probmesh.search.matching import matches
 from probmesh.search.results import rounded
 from probmesh.search.search import Search

@@ -11,9 +11,10 @@ from torch.nn import functional
 from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.examples import Example
-from probmesh_indexer.evaluation.truth import Truth, form_of
 from probmesh_indexer.indexer import Text
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.job import Job, is_leader
+from probmesh_indexer.labelled.truth import Truth, form_of
 from probmesh_indexer.neural.biobert.classifier import (
     Classifier,
     label_keys,
@@ -27,7 +28,6 @@ from probmesh_indexer.neural.hardware import best_device
 from probmesh_indexer.neural.loop import Course, fit
 from probmesh_indexer.neural.outputs import Outputs, count_terms, is_assignable
 from probmesh_indexer.settings import Biobert
-from probmesh_indexer.training.job import Job, is_leader
 
 _MOST_REPEATS = 3
 # Batches are cut from pools sorted by length, which spares most padding.

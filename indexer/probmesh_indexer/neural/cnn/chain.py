@@ -11,7 +11,7 @@ from probmesh.index.terms import Aspect
 from probmesh.vocabulary import Vocabulary
 from probmesh.vocabulary.qualifiers import QUALIFIERS
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.truth import Form, Truth
+from probmesh_indexer.labelled.truth import Form, Truth
 from probmesh_indexer.neural.calibration import Curve
 from probmesh_indexer.neural.outputs import Outputs
 

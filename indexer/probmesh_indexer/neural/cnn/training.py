@@ -14,8 +14,9 @@ from torch.nn import functional
 from probmesh.files import writing
 from probmesh.iteration import batches
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.examples import Example
-from probmesh_indexer.evaluation.truth import Form, Truth, form_of
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.job import Job, is_leader
+from probmesh_indexer.labelled.truth import Form, Truth, form_of
 from probmesh_indexer.neural.cnn.chain import Chain
 from probmesh_indexer.neural.cnn.inputs import UNKNOWN_JOURNAL, Inputs, Metadata, learn_pieces
 from probmesh_indexer.neural.cnn.model import Layout, logits_of, save
@@ -23,7 +24,6 @@ from probmesh_indexer.neural.cnn.network import Network
 from probmesh_indexer.neural.loop import Course, fit
 from probmesh_indexer.neural.outputs import Outputs, count_terms, is_assignable
 from probmesh_indexer.settings import Cnn
-from probmesh_indexer.training.job import Job, is_leader
 
 Batch = dict[str, torch.Tensor]
 Targets = Callable[[Sequence[Truth]], Batch]

@@ -9,14 +9,13 @@ from itertools import pairwise
 import numpy as np
 
 from probmesh.index.features import features_of
-from probmesh.index.terms import parse_key
+from probmesh.index.terms import parse_key, parsed
 from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.examples import Example
-from probmesh_indexer.evaluation.truth import Form, Truth, form_of, form_of_stored
 from probmesh_indexer.indexer import Indexer
-from probmesh_indexer.ingest.probabilities import parsed
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.truth import Form, Truth, form_of, form_of_stored
 
 THRESHOLD = 0.5
 _LIKELY_HAZARD = -math.log1p(-THRESHOLD)
@@ -148,7 +147,7 @@ class Scoreboard:
     def add_derived(self, predicted: Mapping[str, float], truth: Truth) -> None:
         """Tally subtrees too: mistaking a heading for its sibling does an explosion no harm."""
         features = features_of(self._vocabulary)
-        hazards = features.hazards(parsed(dict(predicted)))
+        hazards = features.hazards(parsed(predicted))
         true = set(features.binary(parsed(dict.fromkeys(truth.terms, 1.0))))
         for key in true | {key for key, hazard in hazards.items() if hazard >= _LIKELY_HAZARD}:
             if not parse_key(key) and form_of_stored(key, self._vocabulary) in truth.forms:

@@ -8,17 +8,17 @@ import torch
 
 from probmesh.iteration import batches
 from probmesh_indexer.arrays import Array
-from probmesh_indexer.evaluation.examples import Example
 from probmesh_indexer.evaluation.queries import Query
 from probmesh_indexer.evaluation.searching import Judgements
-from probmesh_indexer.evaluation.truth import Form
+from probmesh_indexer.labelled.examples import Example
+from probmesh_indexer.labelled.job import Job
+from probmesh_indexer.labelled.sample import Sample, write_sample
+from probmesh_indexer.labelled.truth import Form
 from probmesh_indexer.neural.biobert.classifier import open_encoder
 from probmesh_indexer.neural.biobert.engine import Engine
 from probmesh_indexer.neural.biobert.training import tune
 from probmesh_indexer.neural.outputs import Outputs
 from probmesh_indexer.settings import Biobert
-from probmesh_indexer.training.job import Job
-from probmesh_indexer.training.sample import Sample, write_sample
 
 
 def score_queries(

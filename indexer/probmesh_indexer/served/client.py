@@ -20,9 +20,8 @@ from probmesh.files import reading
 from probmesh.iteration import batches
 from probmesh.patience import patiently, seconds_in
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.indexer import Prediction, Text
-from probmesh_indexer.models import Model
-from probmesh_indexer.triton.description import Description
+from probmesh_indexer.indexer import Model, Prediction, Text
+from probmesh_indexer.served.description import Description
 
 _SERVER = r"(?:[\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}"
 _URL = re.compile(rf"triton(?P<tls>s?)://(?P<servers>{_SERVER}(?:,{_SERVER})*)/(?P<name>[\w.-]+)/?", re.ASCII)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.citation import KEYWORDS, REVIEWED, Citation
-from probmesh_indexer.evaluation.truth import Truth, truth_of
 from probmesh_indexer.indexer import Text
+from probmesh_indexer.labelled.truth import Truth, truth_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 
-from probmesh_indexer.evaluation.figures import THRESHOLD, Figures, TermFigures
+from probmesh_indexer.labelled.figures import THRESHOLD, Figures, TermFigures
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ from probmesh.errors import InputError
 from probmesh.iteration import batches
 from probmesh_indexer.arrays import Array
 from probmesh_indexer.citation import Citation, Deletion
-from probmesh_indexer.evaluation.examples import Example, Selection
+from probmesh_indexer.labelled.examples import Example, Selection
 
 _LOT_BYTES = 7
 # The table may grow this far past its limit before the highest lots are dropped.

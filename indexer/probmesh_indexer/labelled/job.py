@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from probmesh.vocabulary import Vocabulary
-from probmesh_indexer.training.sample import Sample
+from probmesh_indexer.labelled.sample import Sample
 
 
 @dataclass(frozen=True, slots=True)
