@@ -106,6 +106,7 @@ def test_answers_outlast_the_users_own_writes(own, connection):
     own.ingest(*NAMED)
     run(model_command, "review", "apply", own.file("pmid,term,answer\n007,Malaria,yes\n"), *own.options)
     assert own.scores("Malaria/") == {"007": 1}
+    assert "probability 1.000" in own.command("explain", "Malaria/", "--id", "007").stdout
     connection.client.index(index=own.name, id="007", document={"name": "Rewritten"})
     own.ingest("--enrich")
     assert own.scores("Malaria/") == {"007": 1}
@@ -115,9 +116,11 @@ def test_pipelines_do_not_run_again(own_index, connection):
     connection.client.ingest.put_pipeline(
         id="probmesh-test", processors=[{"append": {"field": "seen", "value": "x"}}]
     )
-    own = own_index(FIELDS, {"a": DOCUMENTS["a"]}, {"default_pipeline": "probmesh-test"})
+    own = own_index(
+        FIELDS, {"a": DOCUMENTS["a"]}, dict.fromkeys(["default_pipeline", "final_pipeline"], "probmesh-test")
+    )
     own.ingest(*NAMED)
-    assert sources(connection, own)["a"]["seen"] == ["x"]
+    assert sources(connection, own)["a"]["seen"] == ["x", "x"]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +129,6 @@ def test_pipelines_do_not_run_again(own_index, connection):
         ({}, {"_source": {"excludes": ["price"]}}, "leaves out price"),
         ({}, {"_source": {"includes": ["name"]}}, "keeps only name"),
         ({}, {"_source": {"enabled": False}}, "keeps no _source"),
-        ({}, {"settings": {"final_pipeline": "last"}}, "final pipeline"),
         ({}, {"settings": {"blocks.write": True}}, "blocks.write"),
         ({"probmesh": TEXT}, {}, "field called probmesh"),
         ({"name": {"type": "long"}}, {}, "no text field called 'name'. It has: mesh, body.text"),

@@ -40,41 +40,32 @@ def outdated(
 class Enricher(Worker):
     def enrich(self, places: Sequence[Place]) -> Summary:
         index, summary = self.job.index, Summary()
-        predictions: dict[Text, Prediction | str] = {}
+        predictions: dict[Text, Prediction | str] = {Text(""): {}}
         outcomes: dict[Place, Outcome | str] = {}
 
         def change(sources: dict[Place, Source]) -> dict[Place, Source]:
+            outcomes.update(dict.fromkeys(sources, Outcome.UNCHANGED))
+            label, changes = self.model.label, {}
             stale = {
-                place: own for place, own in sources.items() if not _is_current(index, own, self.model.label)
+                p: self._citation(p, own) for p, own in sources.items() if not _is_current(index, own, label)
             }
-            citations = {place: self._citation(place, source) for place, source in stale.items()}
-            texts = list(
-                {Text.of(c) for c in citations.values() if c.title or c.abstract} - predictions.keys()
-            )
+            texts = list(set(map(Text.of, stale.values())) - predictions.keys())
             predictions.update(zip(texts, predict_each(self.model.indexer, texts), strict=True))
             histories = AnswerLog(self.connection, index.profile).read([place.id for place in stale])
-            documents, changes = Documents(index.vocabulary), {}
-            outcomes.update(dict.fromkeys(sources, Outcome.UNCHANGED))
-            for place, citation in citations.items():
-                if isinstance(terms := predictions.get(Text.of(citation), {}), str):
+            for place, citation in stale.items():
+                if isinstance(terms := predictions[Text.of(citation)], str):
                     outcomes[place] = terms
                     continue
-                entry = Entry(citation, by_person=False, predictions=terms, model=self.model.label)
-                ours = {
+                entry = Entry(citation, by_person=False, predictions=terms, model=label)
+                ours = Documents(index.vocabulary).terms(entry, verdicts(histories.get(place.id, ())))
+                ours |= {
                     fields.ID: place.id,
-                    fields.MODEL: entry.model,
-                    fields.DIGEST: _digest(index, stale[place], entry.model),
+                    fields.MODEL: label,
+                    fields.DIGEST: _digest(index, sources[place], label),
                 }
-                ours |= documents.terms(entry, verdicts(histories.get(place.id, ())))
                 changes[place] = {fields.ENRICHMENT: ours}
-                is_new = not index.profile.part_of(stale[place])
-                outcomes[place] = (
-                    Outcome.NO_TEXT
-                    if not (citation.title or citation.abstract)
-                    else Outcome.ADDED
-                    if is_new
-                    else Outcome.UPDATED
-                )
+                written = Outcome.UPDATED if index.profile.part_of(sources[place]) else Outcome.ADDED
+                outcomes[place] = written if citation.title or citation.abstract else Outcome.NO_TEXT
             return changes
 
         patched = patch(self.connection, index.concrete_name, places, _read(index), change)

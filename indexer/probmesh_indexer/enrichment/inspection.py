@@ -11,6 +11,7 @@ from probmesh.index import fields
 from probmesh.index.catalog import check_name
 from probmesh.index.fields import Words
 from probmesh.index.profile import META_KEY, OwnField, Profile
+from probmesh.iteration import listed
 
 _TEXT_TYPES = ("text", "match_only_text", "keyword", "wildcard")
 _HARMLESS_FILTERS = {"lowercase", "asciifolding"}
@@ -71,8 +72,6 @@ class OwnIndex:
             yield "its _source is synthetic, so an update could store other values than were given"
         if self.mappings.get("_data_stream_timestamp", {}).get("enabled"):
             yield "it belongs to a data stream, whose documents are not meant to change"
-        if (pipeline := self.settings.get("index.final_pipeline", "_none")) != "_none":
-            yield f"its final pipeline, {pipeline}, might run on each document a second time"
         for block in ("write", "read_only", "read_only_allow_delete", "metadata"):
             if self.settings.get(f"index.blocks.{block}") == "true":
                 yield f"index.blocks.{block} is set"
@@ -97,7 +96,7 @@ class OwnIndex:
         if definition.get("type") not in _TEXT_TYPES:
             known = ", ".join(path for path, own in self._fields() if own.get("type") in _TEXT_TYPES)
             raise InputError(f"{self.name} has no text field called {name!r}. It has: {known or 'none'}")
-        copied = [path for path, own in self._fields() if name in _listed(own.get("copy_to", []))]
+        copied = [path for path, own in self._fields() if name in listed(own.get("copy_to", []))]
         if copied:
             raise InputError(
                 f"{name} is filled by copy_to, so _source lacks its text: name {', '.join(copied)}"
@@ -128,7 +127,7 @@ class OwnIndex:
         if not own:
             is_plain = name in ("default", "standard")
         elif own.get("type", "custom") == "custom":
-            filters = set(_listed(own.get("filter", [])))
+            filters = set(listed(own.get("filter", [])))
             redefined = any(
                 key.startswith(f"index.analysis.filter.{f}.") for key in self.settings for f in filters
             )
@@ -147,7 +146,3 @@ class OwnIndex:
             yield path, definition
             if path != fields.ENRICHMENT:
                 pending += ((f"{path}.{name}", own) for name, own in definition.get("properties", {}).items())
-
-
-def _listed(value: str | list[str]) -> list[str]:
-    return [value] if isinstance(value, str) else value

@@ -10,7 +10,7 @@ from aiohttp import web
 from probmesh.errors import InputError
 from probmesh.gateway.refusals import Refusal
 from probmesh.gateway.rewriter import Rewriter
-from probmesh.gateway.virtual_field import listed
+from probmesh.gateway.targets import named_indices
 
 # Only a body that has this is parsed. A letter of `mesh` may be written as an escape.
 MAY_HOLD_MESH = re.compile(rb'mesh(?:\\?"| *:)|\\u00(?:6[58dD]|73)')
@@ -58,13 +58,8 @@ def rewritten(content: bytes, route: str, indices: str, rewriter: Rewriter) -> b
             lines = content.split(b"\n")
             for place in range(1, len(lines), 2):
                 if lines[place].strip() and (one is _template or MAY_HOLD_MESH.search(lines[place])):
-                    header = decoded(lines[place - 1].strip() or b"{}")
-                    named = (
-                        listed(header.get("index") or header.get("indices"))
-                        if isinstance(header, dict)
-                        else ()
-                    )
-                    lines[place] = one(lines[place], ",".join(map(str, named)) or indices, rewriter)
+                    named = named_indices(decoded(lines[place - 1].strip() or b"{}"))
+                    lines[place] = one(lines[place], named or indices, rewriter)
             result = b"\n".join(lines)
     except RecursionError:
         raise InputError("the request nests too deeply") from None

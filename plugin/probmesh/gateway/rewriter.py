@@ -14,7 +14,7 @@ from probmesh.engine.connection import Connection
 from probmesh.errors import InputError
 from probmesh.gateway import virtual_field
 from probmesh.gateway.places import AGGREGATION, QUERY, REQUEST, walk
-from probmesh.gateway.targets import FIELD_NAMES, MESH, Target, indices_of_snapshot, look_up
+from probmesh.gateway.targets import FIELD_NAMES, MESH, Target, indices_of_snapshot, look_up, named_indices
 from probmesh.index import fields
 from probmesh.index.fields import Words
 from probmesh.logic.nodes import Node
@@ -69,16 +69,14 @@ class Rewriter:
             return self._scoped(value, descend)
         if kind == AGGREGATION and (name := value.get("field")) in FIELD_NAMES and name == self._target.field:
             self.changes += 1
-            headings = next(iter(self._target.translators), None)
-            facet = headings.profile.field(Words.HEADINGS) if headings else Words.HEADINGS
-            value = value | {"field": f"{facet}.{fields.FACET}"}
+            value = value | {"field": self._target.first.profile.field(f"{Words.HEADINGS}.{fields.FACET}")}
         return self._query(value, descend) if kind == QUERY else descend(value)
 
     def _scoped(self, request: Body, descend: Descend) -> Body:
         """A part of a reindex, an alias action or a search at a point in time has indices of its own."""
         outer = self._indices
-        if named := virtual_field.listed(request.get("index") or request.get("indices")):
-            self._indices = lambda: ",".join(map(str, named))
+        if named := named_indices(request):
+            self._indices = lambda: named
         elif request.get("pit"):
             self._indices = cache(partial(indices_of_snapshot, self.connection, request["pit"]))
         rewritten = request if "remote" in request else descend(request)
@@ -100,11 +98,9 @@ class Rewriter:
         ):
             rewritten = descend(query)
         elif kind == "bool" and (parts := virtual_field.split(body))[1]:
-            rest = descend({"bool": parts[1]})["bool"]
-            rewritten = {
-                "bool": rest
-                | {"must": [self._rewritten({"bool": parts[0]})] if any(parts[0].values()) else []}
-            }
+            logic, rest = parts
+            required = [self._rewritten({"bool": logic})] if any(logic.values()) else []
+            rewritten = {"bool": descend({"bool": rest})["bool"] | {"must": required}}
         else:
             return self._clause(partial(self._formula, query))
         if self.changes > before and isinstance(body, dict) and kind != "constant_score" and "boost" in body:
@@ -152,9 +148,7 @@ class Rewriter:
         clause = self._target.clause(translate)
         self.changes += 1
         if others := self._target.others:
-            self.warnings[
-                f"indices with no MeSH terms, such as {others[0]}, have no match for a strategy"
-            ] = None
+            self.warnings[f"a strategy finds nothing in {others[0]}, which has no MeSH terms"] = None
         if scored := clause.get("function_score"):
             # Lucene merges equal siblings into one with a boosted inner score.
             scored["functions"][0]["script_score"]["script"]["params"]["id"] = -self.changes

@@ -14,6 +14,7 @@ from probmesh.gateway.refusals import Refusal
 from probmesh.index import fields
 from probmesh.index.archives import fetch_vocabulary
 from probmesh.index.profile import META_KEY, Profile
+from probmesh.iteration import listed
 from probmesh.vocabulary import packaged_vocabulary
 
 MESH = "mesh"
@@ -31,14 +32,18 @@ class Target:
     field: str | None = None  # the virtual one, which is `mesh` unless an index has a field of that name
     refusal: Refusal | None = None  # why nothing is known of them
 
+    @property
+    def first(self) -> Translator:
+        """With no index at all this is the standard one, and the engine will say what is missing."""
+        return next(iter(self.translators), None) or Translator(packaged_vocabulary())
+
     def clause(self, translate: Callable[[Translator], Query]) -> Query:
         if self.refusal:
             raise self.refusal
         if self.others and not self.translators:
             raise InputError(f"{self.others[0]} has no MeSH terms: add them with mesh-ingest --enrich")
         if len(self.translators) <= 1 and not self.others:
-            # With no index at all, the engine will say so.
-            return translate(next(iter(self.translators), None) or Translator(packaged_vocabulary()))
+            return translate(self.first)
         return either(
             [
                 boolean(must=[translate(translator)], filter=[{"terms": {"_index": names}}])
@@ -72,6 +77,13 @@ def look_up(connection: Connection, expression: str) -> Target:
         ):
             field = fields.ENRICHMENT
     return Target(dict(translators), others, field if translators else None)
+
+
+def named_indices(part: Any) -> str:
+    """Those that a part of a request's body names, if any."""
+    return (
+        ",".join(map(str, listed(part.get("index") or part.get("indices")))) if isinstance(part, dict) else ""
+    )
 
 
 def indices_of_snapshot(connection: Connection, snapshot: Any) -> str:

@@ -9,6 +9,7 @@ from probmesh.dsl.clauses import Query, exists
 from probmesh.errors import InputError
 from probmesh.index import fields
 from probmesh.index.profile import Profile
+from probmesh.iteration import listed
 from probmesh.logic.nodes import Clause, Node
 from probmesh.logic.simplify import conjunction, disjunction, negation
 from probmesh.strategy.layout.statements import lay_out
@@ -135,7 +136,3 @@ def _on_lines(text: str) -> str:
         lines.append(parts[0])
         text = f"{len(lines) + 1}. {parts[1]}"
     return "\n".join([*lines, text])
-
-
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]

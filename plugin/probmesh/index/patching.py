@@ -62,7 +62,7 @@ def patch(
             kind = EngineError if "index_not_found" in describe_failure(failed) else Outage
             raise kind(f"the engine cannot read {failed['_id']}: {describe_failure(failed)}")
         stored = {place: own for place, own in zip(waiting, response["docs"], strict=True) if own["found"]}
-        changes = change({place: own["_source"] for place, own in stored.items()})
+        changes = change({place: own.get("_source", {}) for place, own in stored.items()})
         operations: list[Source] = []
         for place, fields in changes.items():
             unchanged = {f"if{name}": stored[place][name] for name in ("_seq_no", "_primary_term")}
@@ -92,7 +92,7 @@ def _send(connection: Connection, index: str, operations: list[Source], refresh:
     if not operations:
         return []
     with connection.errors():
-        # The documents have been through the index's pipeline once already.
+        # No engine is known to run a pipeline on a scripted update, and none should.
         response = connection.client.bulk(
             index=index, operations=operations, pipeline="_none", refresh=refresh
         )

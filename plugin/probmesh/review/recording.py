@@ -86,17 +86,12 @@ def _apply(index: Index, log: AnswerLog, places: Sequence[Place]) -> None:
         # Read after the documents, so that whoever writes one last has seen every answer.
         histories, changes = log.read([place.id for place in sources]), {}
         for place, source in sources.items():
-            before = dict(profile.part_of(source))
+            before = profile.part_of(source)
+            after = effects.reviewed(before, verdicts(histories.get(place.id, ())))
             # A tombstone, or a document that is not enriched yet, gets its answers with its terms.
-            if (
-                before.get(fields.ORIGIN)
-                and (after := effects.reviewed(before, verdicts(histories.get(place.id, ())))) != before
-            ):
-                changes[place] = (
-                    {fields.ENRICHMENT: after}
-                    if profile.is_enriched
-                    else {name: after.get(name) for name in ours}
-                )
+            if before.get(fields.ORIGIN) and after != before:
+                changed = {fields.ENRICHMENT: after} if profile.is_enriched else after
+                changes[place] = {name: changed.get(name) for name in ours}
         return changes
 
     name, read = index.stored.own_alias, [*ours, profile.field(fields.ORIGIN)]

@@ -1,6 +1,7 @@
 """One strategy, run on one snapshot of an index."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, Self
@@ -52,7 +53,7 @@ class Search:
         self.snapshot, self.translator = snapshot, translator
         self._binary = self.translator.query(strategy.node, Logic.BINARY)
         self._whole = self.translator.query(strategy.node, logic)
-        self._exclusion = _matching(listed) if (listed := list(map(as_listed, exclude))) else None
+        self._exclusion = _matching(listed) if (listed := list(map(self._listed, exclude))) else None
         self._query = (
             boolean(must=[self._whole], must_not=[self._exclusion]) if self._exclusion else self._whole
         )
@@ -122,7 +123,7 @@ class Search:
 
     def explain(self, identifier: str | int) -> Explanation:
         """Why one citation, given by PMID or DOI, scores as it does or is missed."""
-        listed = as_listed(identifier)
+        listed = self._listed(identifier)
         source = self._look_up([listed]).get(listed)
         if source is None:
             raise InputError(f"the index {self.index.name} has no citation {listed.label}")
@@ -134,7 +135,7 @@ class Search:
 
     def known(self, studies: Identifiers) -> list[KnownStudy]:
         """Where studies that are known to be relevant rank, or which line loses them."""
-        listed = list(map(as_listed, studies))
+        listed = list(map(self._listed, studies))
         keys = {study: source[fields.ID] for study, source in self._look_up(listed).items()}
         diagnosis = self._diagnosis(list(keys.values()))
         scores = self.snapshot.scores(self._query, list(keys.values()))
@@ -163,6 +164,14 @@ class Search:
         return {
             name: {bucket["key"]: bucket["doc_count"] for bucket in found[name]["buckets"]} for name in facets
         }
+
+    def _listed(self, identifier: str | int | Listed) -> Listed:
+        """A user's own index has no PMIDs or DOIs, only its own identifiers, which may look like either."""
+        if not self.index.profile.is_enriched:
+            return as_listed(identifier)
+        if isinstance(identifier, Listed):
+            return replace(identifier, id=identifier.id or identifier.doi, doi="")
+        return Listed(str(identifier).strip())
 
     def _kept_pages(self, source: Sequence[str], limit: int | None) -> Iterator[list[dict[str, Any]]]:
         query = self._query
