@@ -11,13 +11,15 @@ from probmesh.cli.base import Command
 from probmesh.cli.options import EXISTING_FILE
 from probmesh.engine.address import Address
 from probmesh.engine.connection import Connection
-from tests.support.servers import MESH_INGEST
+from tests.support.servers import MESH_INGEST, MESH_MODEL
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 MIXED, PREDICTED, REPEATED = (f"benchmark-{name}" for name in ("mixed", "predicted", "repeated"))
 
 
 def module(name, *arguments):
+    if name == "evaluate":
+        return [MESH_MODEL, name, *arguments]
     return [sys.executable, "-m", f"benchmarks.{name}", *arguments]
 
 
@@ -47,6 +49,8 @@ def main(corpus, strategies, nlm, vocabulary, annif, encoder, only):
         "gateway": ["--index", MIXED],
         "search": [strategies, queries, "--index", REPEATED, "--table-index", PREDICTED],
         "quality": [queries, test, "--index", PREDICTED],
+        "evaluate": [test, "--validation", parts[1], "--strategies", queries, "--include-automated"],
+        "own_text": [strategies, test, "--index", PREDICTED],
         "review": [queries, test, "--index", PREDICTED, "--plot", Path("docs", "review.svg")],
         "indexing": [test, "--citations", 3000, *(["--annif", annif] if annif else [])],
         "transformer": [test, "--model", *model],

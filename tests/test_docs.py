@@ -60,8 +60,8 @@ def test_the_examples_run(page, demo, own_index, users_files):
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     with gateway(*demo.options) as served:
         names = {
-            "http://127.0.0.1:9280/probmesh": f"{served}/{demo.name}",
-            '"probmesh"': repr(demo.name),
+            "http://127.0.0.1:9280": served,
+            "demo": demo.name,
             "articles": articles,
         }
         for language, code in blocks(page, "sh", "python"):

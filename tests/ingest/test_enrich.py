@@ -34,6 +34,7 @@ TITLES = [
         "A woman’s heart diseases",
         "The U.S.A. trial.Results",
         "Cooking",
+        "An in_ovo test",
     ),
 ]
 
@@ -173,6 +174,8 @@ def test_free_text_finds_what_it_does_in_the_standard_index(own_index, index):
         "heart adj2 woman",
         '"u.s.a."',
         "trial",
+        "results",
+        "ovo test$",
     ]
     for phrase in phrases:
         assert own.found(f"({phrase}).ti.") == index.found(f"({phrase}).ti.") != set(), phrase

@@ -52,7 +52,7 @@ def enrich(settings: Settings, names: Names, *, dry_run: bool) -> None:
         click.echo(json.dumps(change, indent=2, ensure_ascii=False))
         count = sum(1 for _ in outdated(connection, index, label, summary.outcomes))
         note(
-            f"This is the change to {own.concrete_name}'s mapping. {count:,} documents would be updated, "
+            f"That would join the mapping of {own.concrete_name}. {count:,} documents would be updated, "
             f"and {summary.outcomes[Outcome.UNCHANGED]:,} are up to date. Nothing has been changed."
         )
         return

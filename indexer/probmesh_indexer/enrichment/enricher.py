@@ -1,5 +1,6 @@
 """Gives each of a user's documents its MeSH field, unless that is up to date."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from probmesh.index.patching import Place, Source, patch
 from probmesh.index.sources import own_values
 from probmesh.review.answers import verdicts
 from probmesh.review.log import AnswerLog
+from probmesh.words import words
 from probmesh_indexer.citation import KEYWORDS, Citation, Reject
 from probmesh_indexer.indexer import Prediction, Text, predict_each
 from probmesh_indexer.ingest.documents import Documents
@@ -23,6 +25,8 @@ from probmesh_indexer.ingest.job import Worker
 from probmesh_indexer.ingest.merge import Entry
 from probmesh_indexer.ingest.summary import Outcome, Summary
 from probmesh_indexer.readers.headings import with_identifiers, written_headings
+
+_TOKENIZED_OTHERWISE = re.compile(r"[^\0-\x7f]|_|\w[.,:;']\w")
 
 
 def outdated(
@@ -63,7 +67,7 @@ class Enricher(Worker):
                     fields.MODEL: label,
                     fields.DIGEST: _digest(index, sources[place], label),
                 }
-                changes[place] = {fields.ENRICHMENT: ours}
+                changes[place] = {fields.ENRICHMENT: ours | _respelled(index, sources[place])}
                 written = Outcome.UPDATED if index.profile.part_of(sources[place]) else Outcome.ADDED
                 outcomes[place] = written if citation.title or citation.abstract else Outcome.NO_TEXT
             return changes
@@ -78,7 +82,7 @@ class Enricher(Worker):
 
     def _citation(self, place: Place, source: Source) -> Citation:
         index = self.job.index
-        title, abstract, headings = _inputs(index, source)
+        title, abstract, _, headings = _inputs(index, source)
         citation = Citation(place.id, title=" ".join(title).strip(), abstract=" ".join(abstract).strip())
         # Nothing says who assigned these headings, so they count as a machine's.
         assigned = replace(citation, mesh=written_headings(headings), indexing_method=KEYWORDS)
@@ -90,7 +94,16 @@ def _read(index: StoredIndex) -> list[str]:
 
 
 def _inputs(index: StoredIndex, source: Source) -> list[list[str]]:
-    return [own_values(index.profile, source, role) for role in (Words.TITLE, Words.ABSTRACT, Words.HEADINGS)]
+    return [own_values(index.profile, source, role) for role in (*fields.RESPELLED, Words.HEADINGS)]
+
+
+def _respelled(index: StoredIndex, source: Source) -> dict[str, list[str]]:
+    texts = {name: own_values(index.profile, source, role) for role, name in fields.RESPELLED.items()}
+    return {
+        name: [" ".join(words(text)) for text in own]
+        for name, own in texts.items()
+        if any(map(_TOKENIZED_OTHERWISE.search, own))
+    }
 
 
 def _digest(index: StoredIndex, source: Source, label: str) -> str:

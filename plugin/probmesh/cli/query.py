@@ -112,6 +112,8 @@ def query(
         notes = [f"Excluded the citations in {path.name}." for path in exclude]
         if limit is not None and limit < search.counts.kept.citations:
             notes.append(f"The list stops at {limit:,}; --all or an export gives every hit.")
+        if not (search.counts.kept.citations or search.counts.below_cut.citations or search.counts.excluded):
+            note("To see which line finds nothing, give the same strategy to mesh-search explain.")
         notes += wording.known_notes(search.known(studies)) if studies is not None else ()
         for sentence in (*summary, *notes):
             note(sentence)

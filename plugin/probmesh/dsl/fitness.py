@@ -10,6 +10,7 @@ from probmesh.logic.nodes import StoredKey, Text
 from probmesh.strategy.part import Part
 from probmesh.strategy.reading import Line, Strategy
 from probmesh.strategy.statement import list_lines
+from probmesh.words import words
 
 _ADVICE = "Leave it out of the strategy, and ask for it with a query of your own beside the translated one."
 
@@ -46,12 +47,12 @@ def _problem(atom: object, profile: Profile) -> str:
 
 
 def _refusal(line: Line, leaf: Part, problem: str) -> StrategyError:
-    first_word = leaf.wording.strip('("').split(" ")[0].rstrip('*?#"')
+    places = (line.text.lower().find(word) for word in words(leaf.wording) if len(word) > 2)
     error = StrategyError(
         f"this index cannot answer {leaf.reading} exactly: {problem}",
         line.number,
         line.text,
-        max(line.text.lower().find(first_word), 0),
+        next((place for place in places if place >= 0), 0),
     )
     error.advice = _ADVICE
     return error

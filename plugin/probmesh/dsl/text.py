@@ -32,7 +32,7 @@ class TextQueries:
             if not isinstance(pattern, Word):
                 clauses.append({"intervals": {field: self._rule(field, pattern)}})
                 continue
-            target, word = _located(field, pattern)
+            target, word = self._located(field, pattern)
             if word.is_literal:
                 terms[target].append(word.spelling)
             else:
@@ -54,11 +54,19 @@ class TextQueries:
                 return {"any_of": {"intervals": orders}}
 
     def _word_rule(self, field: str, word: Word) -> Query:
-        target, located = _located(field, word)
+        target, located = self._located(field, word)
         options = {} if target == field else {"use_field": target}
         if located.is_literal:
             return {"match": {"query": located.spelling, **options}}
         return {"regexp": self._flavour.regexp_rule(located.regexp) | options}
+
+    def _located(self, field: str, word: Word) -> tuple[str, Word]:
+        """Where to look, and what for. In the subfield of prefixes, `stem*` is the one term `stem`."""
+        start = word.spelling.removesuffix("*")
+        is_prefix = start != word.spelling and "*" not in start and len(start) <= fields.LONGEST_PREFIX
+        if is_prefix and field not in fields.WITHOUT_PREFIXES:
+            return f"{field}.{fields.PREFIXES}", Word(start)
+        return field, word
 
     def _alternatives(self, field: str, pattern: AnyOf) -> Iterator[Query]:
         """Lucene multiplies out the phrases on the two sides of a proximity, lest a short one hide a longer.
@@ -101,12 +109,3 @@ def _has_gaps(pattern: Pattern) -> bool:
     if isinstance(pattern, Word):
         return False
     return (isinstance(pattern, Near) and pattern.gaps > 0) or any(map(_has_gaps, pattern.parts))
-
-
-def _located(field: str, word: Word) -> tuple[str, Word]:
-    """Where to look for a word, and what for. In the subfield of prefixes, `stem*` is the one term `stem`."""
-    start = word.spelling.removesuffix("*")
-    is_prefix = start != word.spelling and "*" not in start and len(start) <= fields.LONGEST_PREFIX
-    if is_prefix and field not in fields.WITHOUT_PREFIXES:
-        return f"{field}.{fields.PREFIXES}", Word(start)
-    return field, word

@@ -54,7 +54,7 @@ class Address:
     def _with_plain_url(self, url: str) -> "Address":
         parts = _URL.fullmatch(url.strip())
         if not parts:
-            raise InputError("the engine's URL must look like https://host:9200 or http://host:9200")
+            raise InputError("a URL must look like https://host:port or http://host:port")
         scheme, host = parts["scheme"].lower(), parts["host"]
         if not re.search(r":\d+$", host):
             host += ":443" if scheme == "https" else ":80"

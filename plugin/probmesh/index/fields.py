@@ -72,6 +72,9 @@ COMBINED = {
 }
 # Truncated words are seldom looked for in these alone, so they do without a copy for prefixes.
 WITHOUT_PREFIXES = frozenset({Words.AUTHORS, Words.AFFILIATIONS, Words.COMMENTS, Words.IDENTIFIERS})
+# The standard tokenizer keeps accents and possessives, and takes `i.v` and `sepsis.The` for one word each.
+# Where a user's own text has any of those, its words are also stored as probmesh spells them.
+RESPELLED = {role.value: f"{role}_words" for role in (Words.TITLE, Words.ABSTRACT, Words.KEYWORDS)}
 
 
 class Values(StrEnum):

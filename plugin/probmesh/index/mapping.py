@@ -97,12 +97,14 @@ def mappings(profile: Profile) -> dict[str, Any]:
 
 def enrichment() -> dict[str, Any]:
     """The one field that a user's own index gains. An analyzer cannot be added to an open index."""
-    names = {"type": "text", "analyzer": "standard", "position_increment_gap": fields.VALUE_GAP}
+    text = {"type": "text", "position_increment_gap": fields.VALUE_GAP, "norms": False}
+    names = text | {"analyzer": "pattern"}
     properties: dict[str, Any] = {
         **dict.fromkeys((fields.ID, fields.ORIGIN, fields.MODEL, fields.BINARY), _KEYWORD),
         **dict.fromkeys(
             (Words.HEADINGS.value, Words.SUBHEADINGS.value), names | {"fields": {fields.FACET: _KEYWORD}}
         ),
+        **dict.fromkeys(fields.RESPELLED.values(), text | {"analyzer": "whitespace"}),
         fields.ODDS: {"type": "rank_features"},
         fields.DIGEST: {"type": "keyword", "index": False, "doc_values": False},
         fields.REVIEW: _STORED_ONLY,

@@ -57,7 +57,8 @@ def saved_objects(
 def _data_view(index: str, profile: Profile) -> SavedObject:
     """With no time field, Discover sorts by score."""
     hidden = [profile.field(name) + ending for name in _HIDDEN for ending in ("", ".*")]
-    hidden += [] if profile.is_enriched else [f"{fields.SUPPLIED_HEADINGS}.*", "terms.*"]
+    supplied = [f"{fields.SUPPLIED_HEADINGS}.*", "terms.*"]
+    hidden += map(profile.field, fields.RESPELLED.values()) if profile.is_enriched else supplied
     attributes = {
         "title": index,
         "name": f"{index} (MeSH)",
