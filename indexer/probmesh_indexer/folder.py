@@ -1,5 +1,6 @@
 """A model on disk: a folder with a manifest, the files of its kind, and each term's validation figures."""
 
+import gzip
 import hashlib
 import os
 from dataclasses import dataclass
@@ -9,10 +10,12 @@ from typing import Any
 import msgspec
 
 from probmesh.errors import ModelError
-from probmesh.files import read_text
-from probmesh_indexer.labelled.figures import Figures
+from probmesh.files import read_text, reading
+from probmesh_indexer.labelled.figures import Figures, Scoreboard
+from probmesh_indexer.labelled.tables import term_table
 
 MANIFEST, TERM_FIGURES, SEEN = "model.json", "validation.tsv", "seen.npy"
+EXPLOSION_FIGURES = "explosions.tsv.gz"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +61,7 @@ def checksums(folder: Path) -> dict[str, str]:
 
 def _files(folder: Path) -> list[str]:
     names = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
-    return sorted(names - {MANIFEST, TERM_FIGURES})
+    return sorted(names - {MANIFEST, TERM_FIGURES, EXPLOSION_FIGURES})
 
 
 def _checksum(path: Path) -> str:
@@ -75,7 +78,12 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def read_term_figures(folder: Path) -> str:
-    return read_text(folder / TERM_FIGURES) if (folder / TERM_FIGURES).exists() else ""
+    """Those of terms and of explosions, as one table. A model can do without them."""
+    if not all((folder / name).exists() for name in (TERM_FIGURES, EXPLOSION_FIGURES)):
+        return ""
+    with reading(folder / EXPLOSION_FIGURES):
+        explosions = gzip.decompress((folder / EXPLOSION_FIGURES).read_bytes()).decode()
+    return read_text(folder / TERM_FIGURES) + explosions.partition("\n")[2]
 
 
 def verify(folder: Path, manifest: Manifest) -> None:
@@ -103,10 +111,14 @@ def _is_replaceable(folder: Path) -> bool:
         return False
 
 
-def publish(draft: Path, folder: Path, header: Header, provenance: Provenance, term_figures: str) -> None:
+def publish(
+    draft: Path, folder: Path, header: Header, provenance: Provenance, scoreboard: Scoreboard
+) -> None:
     """Finish a model and rename it into place, so that it is never seen half written."""
     manifest = Manifest(header.kind, header.format_version, checksums(draft), provenance)
-    (draft / TERM_FIGURES).write_bytes(term_figures.encode())
+    (draft / TERM_FIGURES).write_bytes(term_table(scoreboard.by_term()).encode())
+    explosions = term_table(scoreboard.by_term(derived=True)).encode()
+    (draft / EXPLOSION_FIGURES).write_bytes(gzip.compress(explosions, mtime=0))
     (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
     check_destination(folder)
     replaced = draft.with_name("replaced")

@@ -57,7 +57,7 @@ class Model:
     indexer: Indexer
     label: str  # the kind and a digest of the weights, such as `builtin 3fa9c1d2`
     misses: Misses
-    term_figures: Callable[[], str] = str  # as in its folder's validation.tsv, or nothing
+    term_figures: Callable[[], str] = str  # of terms and explosions on validation, or nothing
 
 
 @runtime_checkable

@@ -2,6 +2,7 @@
 
 import io
 import os
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,7 +34,7 @@ def _gzip_errors() -> tuple[type[Exception], ...]:
     # A search reads no gzip, and should not wait for this import.
     from isal import igzip, isal_zlib
 
-    return EOFError, cast(type[Exception], isal_zlib.error), igzip.BadGzipFile
+    return EOFError, zlib.error, cast(type[Exception], isal_zlib.error), igzip.BadGzipFile
 
 
 def read_text(path: Path, most_characters: int = -1, errors: str = "strict") -> str:

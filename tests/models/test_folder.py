@@ -63,7 +63,7 @@ def test_a_model_states_what_it_was_trained_on(model_folder):
     assert provenance["validation"]["citations"] == 60
     figures = {
         row.split("\t")[0]: row.split("\t")
-        for row in (model_folder / "validation.tsv").read_text().splitlines()
+        for row in load_model(str(model_folder)).term_figures().splitlines()
     }
     assert float(figures[world.HUMANS][5]) > 0.9
     assert figures[f"+{world.ANIMALS}"][1:6] == ["60", "60", "1.0", "1.0", "1.0"]

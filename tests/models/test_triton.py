@@ -50,7 +50,7 @@ def test_a_served_model_gives_the_probabilities_that_it_gives_in_process(triton,
     texts = [*TEXTS[:30], Text(""), Text("İ 中文\0", "a " * 10**6, "J1", 1999, 2000)]
     served, own = load_model(f"triton://{triton.place}/{name}"), load_model(str(folders[name]))
     assert (served.label, served.misses) == (own.label, own.misses)
-    assert served.term_figures() == (folders[name] / "validation.tsv").read_text()
+    assert served.term_figures() == own.term_figures() != ""
     assert_alike(served.indexer.predict(texts), own.indexer.predict(texts), 0 if name == "builtin" else 0.01)
 
 

@@ -161,10 +161,12 @@ class Scoreboard:
             form.value: histogram.figures() for form, histogram in self.forms.items() if histogram.citations
         }
 
-    def by_term(self) -> list[TermFigures]:
+    def by_term(self, *, derived: bool = False) -> list[TermFigures]:
         """Each term that was true or predicted at least once, the most frequent first."""
         rows = []
         for key, n in self._terms.items():
+            if derived == bool(parse_key(key)):
+                continue
             found = Agreement.of(THRESHOLD, n["right"], n["predicted"], n["true"])
             reach = share(n["reached"], n["true"])
             rows.append(

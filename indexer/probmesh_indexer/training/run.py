@@ -22,7 +22,6 @@ from probmesh_indexer.labelled.examples import Selection, left_out_note
 from probmesh_indexer.labelled.figures import score_terms
 from probmesh_indexer.labelled.job import Job, is_launched, is_leader
 from probmesh_indexer.labelled.sample import Sample, Seen, draw_sample
-from probmesh_indexer.labelled.tables import term_table
 from probmesh_indexer.models import folder_of
 from probmesh_indexer.settings import MIN_CITATIONS, Neural, Settings
 from probmesh_indexer.sources.source import Source
@@ -99,7 +98,7 @@ def train(order: Order, read: Read, tell: Callable[[str], object]) -> Provenance
         )
         training.write_seen(job.draft / SEEN)
         header = Header(order.kind.name, order.kind.format_version)
-        publish(job.draft, order.output.resolve(), header, provenance, term_table(scoreboard.by_term()))
+        publish(job.draft, order.output.resolve(), header, provenance, scoreboard)
     shutil.rmtree(folder)
     return provenance
 

@@ -17,7 +17,7 @@ WEAK_F1 = 0.5
 
 class TermFigures:
     def __init__(self, table: str) -> None:
-        """`table` is a model's `validation.tsv`."""
+        """`table` has a header, and a row for each key of the index that validation met."""
         header, *rows = table.splitlines() or ["term\ttrue\tf1"]
         self._seen, self._f1 = map(header.split("\t").index, ("true", "f1"))
         self._rows = {row.partition("\t")[0]: row for row in rows}
