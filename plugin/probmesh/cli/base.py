@@ -20,6 +20,8 @@ class Command(click.Command):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Run as a program. Collecting garbage while modules load, and at exit, would slow every search."""
+        # The engine's client would import aiohttp if it could, which is a fifth of a search's time.
+        sys.modules.setdefault("aiohttp", None)  # type: ignore[arg-type]
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         try:
             return super().__call__(*args, **kwargs)
@@ -45,6 +47,11 @@ class Command(click.Command):
 class Group(Command, click.Group):
     command_class = Command
     group_class = type
+
+
+def allow_aiohttp() -> None:
+    if sys.modules.get("aiohttp", True) is None:
+        del sys.modules["aiohttp"]
 
 
 def note(message: str) -> None:

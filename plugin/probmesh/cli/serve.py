@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from probmesh.cli.base import Command, note, warn
+from probmesh.cli.base import Command, allow_aiohttp, note, warn
 from probmesh.cli.options import EXISTING_FILE, engine_options_without_credentials
 from probmesh.engine.address import Address
 
@@ -45,6 +45,7 @@ def serve(
 
     Each caller signs in to the engine with their own credentials. The page searches --index.
     """
+    allow_aiohttp()
     from probmesh.engine.connection import Connection
     from probmesh.gateway import server
     from probmesh.gateway.app import PAGE, gateway
