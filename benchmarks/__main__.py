@@ -47,6 +47,7 @@ def main(corpus, strategies, nlm, vocabulary, annif, encoder, only):
         "exactness": [strategies, *nlm, test, "--index", MIXED],
         "interfaces": [strategies, parts[1], "--index", MIXED],
         "gateway": ["--index", MIXED],
+        "exports": ["--index", MIXED],
         "search": [strategies, queries, "--index", REPEATED, "--table-index", PREDICTED],
         "quality": [queries, test, "--index", PREDICTED],
         "evaluate": [test, "--validation", parts[1], "--strategies", queries, "--include-automated"],
