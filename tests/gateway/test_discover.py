@@ -77,6 +77,7 @@ def test_filter_pills_and_other_fields_join_the_formula(client, index):
         (is_("exp Sepsis"), "exp Sepsis/"),
         (is_("Newborn Infant"), "Infant, Newborn/"),
         (is_("Wounds and Injuries"), '"Wounds and Injuries"/'),
+        (is_("sepsis NOT mice"), "sepsis NOT mice"),
         (is_("Sepsis[mh] NOT mice[tiab]"), "Sepsis[mh] NOT mice[tiab]"),
         (is_("1. Sepsis/\n2. (neonat$ adj2 infect$).tw.\n3. 1 and 2"), "Sepsis/ and neonat$.tw."),
         (is_("1. Sepsis/ 2. Animals/ 3. 1 not 2"), "Sepsis/ not Animals/"),

@@ -8,6 +8,8 @@ from urllib.parse import urlencode
 import pytest
 import urllib3
 from elasticsearch import BadRequestError, Elasticsearch, ElasticsearchWarning, NotFoundError, helpers
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 STRATEGY = "Sepsis/ not Animals/"
 MESH = {"mesh": {"query": STRATEGY}}
@@ -82,6 +84,19 @@ def test_it_works_on_each_route(client, index, served, own_index):
     assert scores(filled) == alike(index.scores(STRATEGY))
     in_url = urlencode({"source": json.dumps({"query": CUT}), "source_content_type": "application/json"})
     assert urllib3.request("GET", f"{served}/{name}/_count?{in_url}").json()["count"] == 3
+    searches = [{"index": name}, {"source": template, "params": {"own": STRATEGY, "odd": "x"}}]
+    assert scores(client.msearch_template(search_templates=searches)["responses"][0]) == scores(filled)
+    rated = {
+        "id": "a",
+        "request": {"query": CUT},
+        "ratings": [{"_index": f"{name}.1", "_id": "7", "rating": 1}],
+    }
+    assert (
+        client.rank_eval(index=name, requests=[rated], metric={"mean_reciprocal_rank": {}})["metric_score"]
+        == 1
+    )
+    assert client.update_by_query(index=name, query=CUT, script={"source": "ctx.op = 'noop'"})["noops"] == 3
+    assert client.delete_by_query(index=name, query={"mesh": "Malaria/"})["total"] == 0
     copy = own_index({}, {}, dynamic=False).name
     assert client.reindex(source={"index": name, "query": CUT}, dest={"index": copy})["created"] == 3
     client.indices.update_aliases(
@@ -158,3 +173,31 @@ def test_curl_loads_and_searches_with_gzip(served, index, own_index):
     assert not curl(f"{own_index({}, {}).name}/_bulk", b'{"index": {}}\n{"a": 1}\n' * 500)["errors"]
     escaped = json.dumps({"query": CUT}).replace("mesh", "\\u006desh")
     assert curl(f"{index.name}/_count", escaped.encode())["count"] == 3
+
+
+KEYS = "mesh query bool must should must_not filter term terms exists field value boost aggs index pit"
+BODIES = st.recursive(
+    st.sampled_from([None, 2, "", "mesh", "Sepsis", "Sepsis/ or", []]),
+    lambda own: (
+        st.dictionaries(st.sampled_from(KEYS.split()), own, min_size=1, max_size=2)
+        | st.lists(own, max_size=2)
+    ),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=200)
+@given(BODIES, st.sampled_from(["mesh", "term", "terms", "wildcard", "bool", "query_string"]), BODIES)
+def test_no_body_makes_the_gateway_fail(served, index, rest, kind, value):
+    query = {
+        kind: {"mesh": value, "must": {"term": {"mesh": value}}, "fields": ["mesh"]}
+        if kind != "mesh"
+        else value
+    }
+    for body in (
+        {"query": query},
+        {"aggs": {"mesh": rest}},
+        {"post_filter": {"mesh": "Sepsis/"}, "query": rest},
+    ):
+        reply = urllib3.request("POST", f"{served}/{index.name}/_search", json=body, timeout=120)
+        assert reply.status == reply.json().get("status", 200)

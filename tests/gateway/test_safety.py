@@ -89,13 +89,14 @@ def test_searching_only_reads(send, engine, index):
         assert routes <= {"_mapping", "_pit", "_search", "_count"}
 
 
-def test_the_engines_refusals_reach_the_caller(send, engine, index, own_index):
+@pytest.mark.parametrize("hidden", [200, 403])
+def test_the_engines_refusals_reach_the_caller(send, engine, index, own_index, hidden):
     engine.refuse = lambda request: 401
     for target in (f"/{index.name}/_count", "/_probmesh/api/about"):
         reply = send("POST", target, COUNT if "count" in target else b"{}")
         assert (reply.status, reply.headers["WWW-Authenticate"][:5]) == (401, "Basic")
     other = own_index({"mesh": {"type": "keyword"}}, {"a": {"mesh": "istio"}}).name
-    engine.refuse = lambda request: "filter_path" in request.target and 403
+    engine.refuse = lambda request: "filter_path" in request.target and hidden
     assert send("POST", f"/{index.name}/_count", b'{"query": {"term": {"mesh": "Sepsis"}}}').status == 403
     assert (
         json.loads(send("POST", f"/{other}/_count", b'{"query": {"term": {"mesh": "istio"}}}').body)["count"]

@@ -28,7 +28,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(Noted(self.command, self.path, self.headers, body))
         if refusal := self.server.refuse(self.server.requests[-1]):
-            return self.answer(refusal, b'{"error": {"type": "security_exception", "reason": "no"}}')
+            failure = {"error": {"type": "security_exception", "reason": "no"}}
+            return self.answer(refusal, json.dumps({} if refusal == 200 else failure).encode())
         body = gzip.decompress(body) if self.headers.get("Content-Encoding") == "gzip" else body
         (route, _, parameters), headers = self.path.partition("?"), {}
         target = self.path
@@ -80,7 +81,10 @@ def serving(handler, **attributes):
 
 
 def front(url):
-    """Set `refuse` to a function from a noted request to a status, to act as the engine's security."""
+    """Set `refuse` to a function from a noted request to a status, to act as the engine's security.
+
+    With 200 the answer is empty, as Elasticsearch's is for indices that the caller may not see.
+    """
     is_elasticsearch = "X-Elastic-Product" in urllib3.request("GET", url).headers
     return serving(
         _Handler, upstream=url, requests=[], refuse=lambda request: None, is_elasticsearch=is_elasticsearch

@@ -14,6 +14,7 @@ from probmesh.errors import InputError, ProbmeshError, StrategyError
 from probmesh.gateway import page_api
 from probmesh.gateway.bodies import read_body
 from probmesh.gateway.guards import Guards
+from probmesh.gateway.marking import details_of
 from probmesh.gateway.proxy import Proxy
 from probmesh.gateway.refusals import Refusal, error_response, json_response
 from probmesh.gateway.upstream import Upstream
@@ -69,7 +70,7 @@ def gateway(connection: Connection, index: str, guards: Guards, max_body: int) -
         try:
             result = await asyncio.to_thread(lambda: route(Index(own, asked.index or index), asked))
         except StrategyError as error:
-            return error_response(error, **await asyncio.to_thread(page_api.place_of, error, asked.strategy))
+            return error_response(error, **await asyncio.to_thread(details_of, error, asked.strategy))
         return web.Response(body=result) if isinstance(result, io.IOBase) else json_response(result)
 
     async def lifetime(app: web.Application) -> AsyncIterator[None]:

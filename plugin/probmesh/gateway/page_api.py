@@ -1,7 +1,6 @@
 """What the search page asks for. Each function is one route, and runs in a thread as its caller."""
 
 import io
-import re
 from collections.abc import Callable
 from itertools import islice
 from tempfile import TemporaryFile
@@ -9,7 +8,7 @@ from typing import IO, Annotated, Any, Literal
 
 import msgspec
 
-from probmesh.errors import InputError, StrategyError
+from probmesh.errors import InputError
 from probmesh.gateway.rewriter import understood
 from probmesh.index.term_names import term_named
 from probmesh.review import queues, recording
@@ -25,7 +24,6 @@ from probmesh.strategy.reading import Strategy
 
 _PAGE = 20
 _COMPLETIONS = 8
-_NEARBY = 30
 
 Short = Annotated[str, msgspec.Meta(max_length=512)]
 
@@ -132,33 +130,6 @@ ROUTES: dict[str, Callable[[Index, Asked], Any]] = {
     route.__name__: route
     for route in (about, check, complete, hits, curve, lines, explain, export, question, answer)
 }
-
-
-def place_of(error: StrategyError, text: str) -> dict[str, Any]:
-    """Where an error is in the text as it was pasted, which has line numbers, counts and breaks in it."""
-    from rapidfuzz import distance, fuzz
-
-    details: dict[str, Any] = {"problem": error.problem, "line": error.line, "advice": error.advice}
-    details |= {"suggestions": error.suggestions, "is_unknown_name": bool(error.unknown_name)}
-    first = max(0, error.column - _NEARBY)
-    nearby = error.text[first : error.column + _NEARBY]
-    # Another line may hold the same words, so a numbered line is looked for from its number on.
-    numbered = re.search(rf"^\W*{error.line}\b", text, re.M)
-    offset = numbered.start() if numbered and nearby[:10] in text[numbered.start() :] else 0
-    if not nearby or not (found := fuzz.partial_ratio_alignment(nearby, text[offset:])):
-        return details
-    window, column = text[offset:][found.dest_start : found.dest_end], error.column - first
-    block = next(
-        (b for b in distance.Indel.opcodes(nearby, window) if b.src_start <= column < b.src_end), None
-    )
-    within = min(block.dest_start + column - block.src_start, block.dest_end) if block else len(window) - 1
-    start = offset + found.dest_start + within
-    name = re.compile(
-        r"[\W_]+".join(map(re.escape, re.findall(r"[^\W_]+", error.unknown_name))) or "(?!)", re.I
-    )
-    span = name.search(text, max(0, start - 1)) or re.compile(r"\w+|\S").search(text, start)
-    # A browser counts in UTF-16.
-    return details | {"span": span and [len(text[:end].encode("utf-16-le")) // 2 for end in span.span()]}
 
 
 def _strategy(index: Index, asked: Asked) -> Strategy:

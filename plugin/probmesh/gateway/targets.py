@@ -57,13 +57,10 @@ def look_up(connection: Connection, expression: str) -> Target:
     client = connection.client.options(ignore_status=_REFUSED)
     with connection.errors():
         found = client.indices.get(index=expression, filter_path=[*_WANTED, "error"], ignore_unavailable=True)
-    if found.meta.status in _REFUSED:
-        reason = f"MeSH search needs the mapping of {expression}: {describe_failure(found.body)}"
-        kind = "security_exception" if found.meta.status == 403 else "illegal_argument_exception"
-        field = MESH if _has_odds(connection, expression) else None
-        return Target({}, [], field, Refusal(found.meta.status, kind, reason))
+    if found.meta.status in _REFUSED or not found.body:
+        return _unseen(connection, expression, found.meta.status, found.body)
     translators, others, field = defaultdict(list), [], MESH
-    for name, index in (found.body or {}).items():
+    for name, index in found.body.items():
         mappings = index.get("mappings", {})
         if META_KEY in mappings.get("_meta", {}):
             profile = Profile.from_meta(mappings["_meta"], name)
@@ -92,6 +89,21 @@ def indices_of_snapshot(connection: Connection, snapshot: Any) -> str:
     body = {"pit": snapshot, "size": 0, "terminate_after": 1, "aggs": aggregations}
     buckets = connection.send(("POST", "/_search", body))["aggregations"]["indices"]["buckets"]
     return ",".join(bucket["key"] for bucket in buckets) or "*,-*"
+
+
+def _unseen(connection: Connection, expression: str, status: int, failure: Any) -> Target:
+    """Elasticsearch leaves out the indices whose mappings the caller may not see, as if there were none."""
+    field = MESH if _has_odds(connection, expression) else None
+    if status == 200 and not field:
+        return Target({}, [])
+    needs = f"MeSH search needs the mapping of {expression}"
+    if status in (200, 403):
+        return Target(
+            {}, [], field, Refusal(403, "security_exception", f"{needs}: grant view_index_metadata")
+        )
+    return Target(
+        {}, [], field, Refusal(status, "illegal_argument_exception", f"{needs}: {describe_failure(failure)}")
+    )
 
 
 def _has_odds(connection: Connection, expression: str) -> bool:

@@ -12,7 +12,7 @@ from probmesh.index.profile import Profile
 from probmesh.iteration import listed
 from probmesh.logic.nodes import Clause, Node
 from probmesh.logic.simplify import conjunction, disjunction, negation
-from probmesh.strategy.layout.statements import lay_out
+from probmesh.strategy.layout.statements import MAX_CHARACTERS, lay_out
 from probmesh.strategy.parsing.dialects import detect_syntax
 from probmesh.vocabulary import Vocabulary
 
@@ -29,6 +29,8 @@ _UNANSWERABLE = (
     "match_bool_prefix",
     "terms_set",
 )
+# PubMed's strategies need no tag.
+_UNTAGGED = re.compile(r" (?:AND|OR|NOT) |\) (?:and|or|not) \(")
 _HEADING = re.compile(r"(exp +)?(\*?)(.*)", re.I | re.S)
 
 
@@ -52,7 +54,7 @@ def mentions(query: Any, field: str) -> bool:
 
 
 def is_in_lucene(text: str, field: str) -> bool:
-    return bool(re.search(rf"(?<![\w.\\]){field} *:", re.sub(r'"(?:[^"\\]|\\.)*+"', "", text)))
+    return bool(re.search(rf"(?<![\w.\\]){field} *:", re.sub(r'"(?:[^"\\]|\\.)*+"?', "", text)))
 
 
 def lucene_refusal(field: str) -> InputError:
@@ -110,13 +112,15 @@ class Formulas:
         values = listed(given.get("value", given.get("query")) if isinstance(given, dict) else given)
         if not all(isinstance(value, str) for value in values) or not (values or given == []):
             raise InputError(f"the field {self._field} takes a heading or a strategy as text")
-        if kind == "wildcard" and re.search(r"\?|\*.", values[0]):
+        if kind == "wildcard" and any(re.search(r"\?|\*.", value) for value in values):
             raise InputError("a heading takes a wildcard only at its end; put a strategy in quotes")
         return [value + "*" * (kind == "prefix") for value in values]
 
 
 def as_strategy(value: str, vocabulary: Vocabulary) -> str:
     """A bare name is that heading alone, as in Ovid. As PubMed's free text, a mistyped one would pass."""
+    if len(value) > MAX_CHARACTERS:
+        return value
     if "\n" not in value and value.lstrip().startswith("1. "):
         return _on_lines(value)
     parts = _HEADING.fullmatch(value.strip())
@@ -124,7 +128,8 @@ def as_strategy(value: str, vocabulary: Vocabulary) -> str:
     explode, star, name = parts.groups("")
     if exact := [found for found in vocabulary.find(name) if vocabulary.name(found).lower() == name.lower()]:
         return f"{explode}{star}{exact[0]}/"
-    if re.search(r'["/\n[]', name) or not name or detect_syntax(lay_out(name).statements)[1]:
+    has_syntax = re.search(r'["/\n[]', name) or (_UNTAGGED.search(name) and not vocabulary.find(name))
+    if has_syntax or not name or detect_syntax(lay_out(name).statements)[1]:
         return value
     return f'{explode}{star}"{name}"/'
 
