@@ -2,9 +2,10 @@
 
 import io
 import os
+import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -81,6 +82,11 @@ def writing_text(path: Path, *, for_excel: bool = False) -> Iterator[TextIO]:
     encoding = "utf-8-sig" if for_excel else "utf-8"
     with writing(path) as file, io.TextIOWrapper(file, encoding, errors="replace", newline="") as stream:
         yield stream
+
+
+def writing_output(path: Path | None, *, for_excel: bool = False) -> AbstractContextManager[TextIO]:
+    """The file, or standard output if none is named."""
+    return writing_text(path, for_excel=for_excel) if path else nullcontext(sys.stdout)
 
 
 def home_folder() -> Path:

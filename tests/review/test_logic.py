@@ -43,7 +43,7 @@ def test_standing_answers_agree_and_have_the_last_word(history):
 
 @given(predictions, histories, histories)
 def test_effects_do_not_depend_on_earlier_answers(terms, earlier, later):
-    effects = Effects(VOCABULARY, features_of(VOCABULARY))
+    effects = Effects(VOCABULARY)
     assert effects.reviewed(fields_of(terms, earlier), verdicts(later)) == fields_of(terms, later)
 
 

@@ -1,22 +1,18 @@
 """`mesh-model review`."""
 
 import getpass
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
 
 import click
 
 from probmesh.cli.base import Group, note, warn
 from probmesh.cli.options import EXISTING_FILE, NEW_FILE, engine_options
-from probmesh.cli.strategy_input import GivenStrategy, open_index
+from probmesh.cli.strategy_input import GivenStrategy, open_index, read_strategy
 from probmesh.engine.address import Address
 from probmesh.errors import InputError
-from probmesh.files import read_text, writing_text
+from probmesh.files import writing_output
 
 _QUESTIONS = 1000
 # With people assigning the terms below this, Guo et al.'s searches reached a precision and recall of 0.95.
@@ -75,14 +71,14 @@ def queue(
     if output and output.is_file() and output.stat().st_size:
         raise InputError(f"{output} exists, and may hold answers: name a new file")
     opened, limit = open_index(address, index), None if show_all else limit or _QUESTIONS
-    given = [GivenStrategy(text, None, ignore_unknown) for text in (*texts, *map(read_text, files))]
+    given = [GivenStrategy(text, None, ignore_unknown) for text in (*texts, *map(read_strategy, files))]
     strategies = [one.read(opened.translator) for one in given]
     questions = (
         queues.by_value(opened, strategies, limit)
         if strategies and below_f1 is None
         else islice(queues.by_policy(opened, _POLICY_F1 if below_f1 is None else below_f1, strategies), limit)
     )
-    with _stream(output, for_excel=True) as stream:
+    with writing_output(output, for_excel=True) as stream:
         note(f"Questions: {(count := write_questions(questions, stream)):,}.")
     if count == limit:
         note(f"The list stops at {limit:,}. Ask again once these are answered, or give --all.")
@@ -172,7 +168,7 @@ def export(history: bool, citations: bool, output: Path | None, address: Address
     if history and citations:
         raise click.UsageError("Give --history or --citations, but not both.")
     opened = open_index(address, index)
-    with _stream(output, for_excel=not citations) as stream:
+    with writing_output(output, for_excel=not citations) as stream:
         if citations:
             note(f"Reviewed citations: {write_reviewed(opened, stream):,}.")
         else:
@@ -187,12 +183,3 @@ def _who(reviewer: str | None, address: Address) -> str:
         return reviewer or address.checked().username or getpass.getuser()
     except (KeyError, OSError):
         raise InputError("this computer's user has no name: give --reviewer") from None
-
-
-@contextmanager
-def _stream(output: Path | None, *, for_excel: bool) -> Iterator[TextIO]:
-    if output:
-        with writing_text(output, for_excel=for_excel) as stream:
-            yield stream
-    else:
-        yield sys.stdout

@@ -44,6 +44,7 @@ def outdated(
 class Enricher(Worker):
     def enrich(self, places: Sequence[Place]) -> Summary:
         index, summary = self.job.index, Summary()
+        documents = Documents(index.vocabulary)
         predictions: dict[Text, Prediction | str] = {Text(""): {}}
         outcomes: dict[Place, Outcome | str] = {}
 
@@ -61,7 +62,7 @@ class Enricher(Worker):
                     outcomes[place] = terms
                     continue
                 entry = Entry(citation, by_person=False, predictions=terms, model=label)
-                ours = Documents(index.vocabulary).terms(entry, verdicts(histories.get(place.id, ())))
+                ours = documents.terms(entry, verdicts(histories.get(place.id, ())))
                 ours |= {
                     fields.ID: place.id,
                     fields.MODEL: label,

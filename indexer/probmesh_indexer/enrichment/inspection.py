@@ -75,7 +75,10 @@ class OwnIndex:
         for block in ("write", "read_only", "read_only_allow_delete", "metadata"):
             if self.settings.get(f"index.blocks.{block}") == "true":
                 yield f"index.blocks.{block} is set"
-        if not profile and self._definition(fields.ENRICHMENT):
+        if profile:
+            # The rest would mistake an earlier run's own work for the user's.
+            return
+        if self._definition(fields.ENRICHMENT):
             yield f"it has a field called {fields.ENRICHMENT} of its own"
         with connection.errors():
             sample = connection.client.search(
@@ -85,10 +88,10 @@ class OwnIndex:
                 seq_no_primary_term=True,
                 source_includes=fields.ENRICHMENT,
             )["hits"]["hits"]
-        if not profile and any(hit.get("_source") for hit in sample):
+        if any(hit.get("_source") for hit in sample):
             yield f"its documents have a field called {fields.ENRICHMENT} of their own"
         # The engine's own versions count a document's writes, which cannot outnumber its shard's.
-        if not profile and any(hit["_version"] > hit["_seq_no"] + 1 for hit in sample):
+        if any(hit["_version"] > hit["_seq_no"] + 1 for hit in sample):
             yield "it uses external versions, and after an update the engine would refuse your next one"
 
     def _own_field(self, role: Words, name: str) -> OwnField:

@@ -63,7 +63,7 @@ class Members:
         places = [
             [self._keys[k] for k in self._features.keys(*term) if k in self._keys] for term in self._terms
         ]
-        membership = sparse_rows(places, len(self._keys), [[1.0] * len(own) for own in places])
+        membership = sparse_rows(places, len(self._keys))
         assignments, relevant, steps = true.sum(axis=0), list(map(truth.relevant, queries)), []
         for threshold in _THRESHOLDS.tolist():
             manual = ((f1 < threshold) | (threshold == 1)).astype(float)

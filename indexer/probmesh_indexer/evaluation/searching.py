@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from probmesh.index.features import Features
+from probmesh.index.features import features_of
 from probmesh.index.terms import parsed
 from probmesh.vocabulary import Vocabulary
 from probmesh_indexer.arrays import Array, sparse_rows
@@ -55,7 +55,7 @@ class Judgements:
     def of(
         cls, examples: Iterable[Example], queries: Sequence[Query], vocabulary: Vocabulary
     ) -> "Judgements":
-        features, true, forms = Features(vocabulary), Columns(keys_of(queries)), []
+        features, true, forms = features_of(vocabulary), Columns(keys_of(queries)), []
         for example in examples:
             true.add(dict.fromkeys(features.binary(parsed(dict.fromkeys(example.truth.terms, 1.0))), 1.0))
             forms.append([form in example.truth.forms for form in Form])

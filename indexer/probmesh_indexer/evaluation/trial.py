@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tqdm import tqdm
 
-from probmesh.index.features import Features
+from probmesh.index.features import features_of
 from probmesh.index.terms import parsed
 from probmesh.iteration import batches
 from probmesh.vocabulary import Vocabulary
@@ -32,7 +32,7 @@ class Trial:
         vocabulary: Vocabulary,
     ) -> None:
         """`searched` are those of the keys that the strategies ask for."""
-        self._vocabulary, self._features = vocabulary, Features(vocabulary)
+        self._vocabulary, self._features = vocabulary, features_of(vocabulary)
         self.terms, self.exploded, self.pairs = Scoreboard(vocabulary), Histogram(), PairBoard()
         self.probabilities, self.assigned = Columns(keys), Columns(keys)
         self.members = Members(searched, self._features)

@@ -24,7 +24,7 @@ class Documents:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._features = features_of(vocabulary)
-        self._effects = Effects(vocabulary, self._features)
+        self._effects = Effects(vocabulary)
 
     def of(self, versions: Versions, verdicts: Mapping[str, str] = {}) -> dict[str, Any]:
         shown, *others = versions

@@ -1,6 +1,5 @@
 """`mesh-search query`."""
 
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -17,7 +16,7 @@ from probmesh.cli.strategy_input import (
     strategy_options,
 )
 from probmesh.engine.address import Address
-from probmesh.files import writing_text
+from probmesh.files import writing_output, writing_text
 
 if TYPE_CHECKING:
     from probmesh.search.search import Search
@@ -97,7 +96,7 @@ def query(
     if nameless := [study.place for study in excluded if not study.is_identified]:
         warn(f"{len(nameless):,} records to exclude have no PMID or DOI and may reappear; see {nameless[0]}")
     with ExitStack() as stack:
-        stream = stack.enter_context(writing_text(output, for_excel=form == "csv")) if output else sys.stdout
+        stream = stack.enter_context(writing_output(output, for_excel=form == "csv"))
         record = stack.enter_context(writing_text(report)) if report else None
         opened = open_index(address, index)
         strategy = given.read(opened.translator)

@@ -75,7 +75,6 @@ def strategy_options(command: Callable[..., None], *, is_optional: bool = False)
     def with_strategy(
         text: str | None, file: Path | None, syntax: Syntax | None, ignore_unknown: bool, **rest: Any
     ) -> None:
-        from probmesh.strategy.layout.statements import MAX_CHARACTERS
         from probmesh.vocabulary import packaged_vocabulary
 
         # zlib runs without the interpreter's lock, so this overlaps with the imports that follow.
@@ -84,10 +83,17 @@ def strategy_options(command: Callable[..., None], *, is_optional: bool = False)
             return command(given=None, **rest)
         if (text is None) == (file is None):
             raise click.UsageError("Give a strategy, or its file with -f, but not both.")
-        text = read_text(file, MAX_CHARACTERS + 1) if file else text or ""
+        text = read_strategy(file) if file else text or ""
         return command(given=GivenStrategy(text, syntax, ignore_unknown), **rest)
 
     return with_options(with_strategy, _OPTIONS)
+
+
+def read_strategy(file: Path) -> str:
+    """One character past the limit is enough to have the strategy refused."""
+    from probmesh.strategy.layout.statements import MAX_CHARACTERS
+
+    return read_text(file, MAX_CHARACTERS + 1)
 
 
 def open_index(address: Address, name: str) -> "Index":

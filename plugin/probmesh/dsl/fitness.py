@@ -39,9 +39,8 @@ def fitted(strategy: Strategy, profile: Profile) -> Strategy:
 def _problem(atom: object, profile: Profile) -> str:
     if isinstance(atom, StoredKey):
         return ""
-    if not isinstance(atom, Text) or not searched_fields(profile, atom.fields):
+    if not isinstance(atom, Text) or not (searched := searched_fields(profile, atom.fields)):
         return "it has no field for that"
-    searched = searched_fields(profile, atom.fields)
     unfit = (own for own in profile.own_fields if own.searched in searched and own.obstacle)
     return next((f"its field {own.name} {own.obstacle}" for own in unfit), "")
 

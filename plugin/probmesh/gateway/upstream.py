@@ -83,9 +83,9 @@ class Upstream:
             return False
 
     async def send(
-        self, request: web.Request, body: bytes | None = None, *, path: str = "", dropping: Iterable[str] = ()
+        self, request: web.Request, body: bytes | None = None, *, dropping: Iterable[str] = ()
     ) -> aiohttp.ClientResponse:
-        """The request as it came, or with another body or path. `dropping` names headers to leave out."""
+        """The request as it came, or with another body. `dropping` names headers to leave out."""
         headers = _end_to_end(request.headers)
         for name in (*dropping, *(() if body is None else ("Content-Length",))):
             headers.popall(name, None)
@@ -93,7 +93,7 @@ class Upstream:
         if self._flavour is Flavour.OPENSEARCH:
             for name in {"Accept", "Content-Type"} & headers.keys():
                 headers[name] = plain_media_type(headers[name])
-        path = path or request.raw_path
+        path = request.raw_path
         if not path.startswith("/") or {".", ".."} & set(request.path.split("/")):
             raise Refusal(
                 400, "illegal_argument_exception", "the gateway takes only plain paths of its engine"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from probmesh.index import fields
-from probmesh.index.features import Features, stored_probabilities, subheading_names
+from probmesh.index.features import features_of, stored_probabilities, subheading_names
 from probmesh.index.fields import Words
 from probmesh.index.terms import PLAIN, Term, parse_key
 from probmesh.review.answers import Verdict, implies
@@ -22,8 +22,8 @@ def answered(probabilities: Mapping[Term, float], term: Term, verdict: str) -> d
 
 
 class Effects:
-    def __init__(self, vocabulary: Vocabulary, features: Features) -> None:
-        self._vocabulary, self._features = vocabulary, features
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary, self._features = vocabulary, features_of(vocabulary)
 
     def reviewed(self, part: Mapping[str, Any], verdicts: Mapping[str, str]) -> dict[str, Any]:
         """The same fields under these verdicts, in place of any that they were under before."""

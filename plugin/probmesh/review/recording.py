@@ -6,7 +6,6 @@ from typing import Any
 
 from probmesh.errors import EngineError
 from probmesh.index import fields
-from probmesh.index.features import features_of
 from probmesh.index.patching import Place, patch
 from probmesh.iteration import batches
 from probmesh.review.answers import Answer, Verdict, standing, verdicts
@@ -79,7 +78,7 @@ def _places(index: Index, identifiers: Sequence[str]) -> dict[str, Place]:
 
 
 def _apply(index: Index, log: AnswerLog, places: Sequence[Place]) -> None:
-    profile, effects = index.stored.profile, Effects(index.vocabulary, features_of(index.vocabulary))
+    profile, effects = index.stored.profile, Effects(index.vocabulary)
     ours = [fields.ENRICHMENT] if profile.is_enriched else [*TERM_FIELDS, fields.REVIEW]
 
     def change(sources: dict[Place, dict[str, Any]]) -> dict[Place, dict[str, Any]]:

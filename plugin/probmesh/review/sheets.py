@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import chain, combinations
 from pathlib import Path
 from typing import TextIO
@@ -17,7 +17,7 @@ from probmesh.index.term_names import term_name, term_named
 from probmesh.index.terms import parse_key
 from probmesh.references.identifiers import pmid_of, unformatted
 from probmesh.references.table import Row, find_header, read_rows
-from probmesh.review.answers import Answer, Verdict, contradict, now
+from probmesh.review.answers import Answer, Verdict, contradict, now, timestamp
 from probmesh.review.queues import Question
 from probmesh.search.exports import write_table
 from probmesh.vocabulary import Vocabulary
@@ -139,6 +139,6 @@ def _answer(row: Row, vocabulary: Vocabulary, reviewer: str) -> Answer:
 
 def _time(cell: str) -> str:
     try:
-        return f"{datetime.fromisoformat(cell).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if cell else now()
+        return timestamp(datetime.fromisoformat(cell)) if cell else now()
     except (ValueError, OverflowError):
         raise InputError(f"the time {cell[:40]!r} must have the year first, as in 2026-03-14T09:30") from None
