@@ -201,3 +201,11 @@ def test_no_body_makes_the_gateway_fail(served, index, rest, kind, value):
     ):
         reply = urllib3.request("POST", f"{served}/{index.name}/_search", json=body, timeout=120)
         assert reply.status == reply.json().get("status", 200)
+
+
+def test_it_works_in_a_highlighter(client, index):
+    highlight = {"fields": {"title": {"highlight_query": {"mesh": "wheezing.ti."}}}}
+    (hit,) = client.search(index=index.name, query={"ids": {"values": ["5"]}}, highlight=highlight)["hits"][
+        "hits"
+    ]
+    assert hit["highlight"] == {"title": ["Neonatal <em>wheezing</em>"]}
